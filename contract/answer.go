@@ -22,6 +22,15 @@ const (
 // Passes reports whether v is SHIP or SHIP WITH NITS.
 func (v Verdict) Passes() bool { return v == Ship || v == ShipWithNits }
 
+// Beside returns the verdict that counts when v is stated beside some open
+// blocking findings: with even one, it is REWORK.
+func (v Verdict) Beside(blockers int) Verdict {
+	if blockers > 0 {
+		return Rework
+	}
+	return v
+}
+
 // A Status is what became of a finding from an earlier round.
 type Status string
 
@@ -85,9 +94,8 @@ func Parse(answer string, shape Shape) (Review, error) {
 	if r.Stated.Passes() && len(blockers) == 1 && blockers[0].mayBeNone() {
 		return Review{}, fmt.Errorf("the verdict is %s, but %q may be a blocking finding", r.Stated, text.Clip(blockers[0].text, 120))
 	}
-	if r.Verdict, r.Blocking = r.Stated, texts(blockers); len(blockers) > 0 {
-		r.Verdict = Rework
-	}
+	r.Blocking = texts(blockers)
+	r.Verdict = r.Stated.Beside(len(r.Blocking))
 	return r, nil
 }
 
