@@ -14,15 +14,16 @@ import (
 
 // layers lists the packages from the bottom up. Each may import only earlier layers.
 var layers = [][]string{
-	{"text", "standin", "version"},
-	{"contract", "patch", "secret", "standin-agy"},
+	{"text", "version"},
+	{"contract", "patch", "secret"},
 	{"assemble", "fault"},
 	{"chunk", "sample", "git", "result"},
-	{"proof", "cite", "model", "sign", "eval", "bench"},
-	{"receipt"},
-	{"config", "report", "schema"},
+	{"proof", "cite", "reviewer", "sign", "eval", "bench"},
+	{"receipt", "standin"},
+	{"config", "report", "schema", "standin-agy"},
 	{"store"},
 	{"agy", "capture", "transport"},
+	{"choose"},
 	{"review", "scaffold"},
 	{"gate", "job", "doctor"},
 	{"mcp"},
@@ -61,6 +62,7 @@ func TestImportsFlowOneWay(t *testing.T) {
 			switch {
 			case ours && (layer(dep) >= layer(pkg) || dep == "sample"),
 				ours && pkg == "standin-agy" && dep != "standin",
+				ours && pkg == "standin" && dep != "reviewer",
 				slices.Contains(pure, pkg) && (outside || ours && dep != "result" && !slices.Contains(pure, dep)),
 				name == "os/exec" && !slices.Contains(runners, pkg):
 				t.Errorf("%s may not import %s", path, name)

@@ -12,8 +12,8 @@ import (
 	"github.com/agy-review/agy-review/assemble"
 	"github.com/agy-review/agy-review/chunk"
 	"github.com/agy-review/agy-review/contract"
+	"github.com/agy-review/agy-review/internal/reviewer/standin"
 	"github.com/agy-review/agy-review/internal/sample"
-	"github.com/agy-review/agy-review/internal/standin"
 	"github.com/agy-review/agy-review/proof"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/agy-review/agy-review/contract"
-	"github.com/agy-review/agy-review/internal/agy"
 	"github.com/agy-review/agy-review/internal/job"
+	"github.com/agy-review/agy-review/internal/reviewer/agy"
 	"github.com/agy-review/agy-review/internal/transport"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/agy-review/agy-review/internal/job"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/review"
-	"github.com/agy-review/agy-review/internal/standin"
+	"github.com/agy-review/agy-review/internal/reviewer/standin"
 )
 
 func defineReview(mode contract.Mode) func(*app, *flags) action {

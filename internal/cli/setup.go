@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agy-review/agy-review/internal/agy"
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/doctor"
 	"github.com/agy-review/agy-review/internal/job"
 	"github.com/agy-review/agy-review/internal/mcp"
 	"github.com/agy-review/agy-review/internal/report"
+	"github.com/agy-review/agy-review/internal/reviewer/agy"
 	"github.com/agy-review/agy-review/internal/scaffold"
 )
 

@@ -14,11 +14,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agy-review/agy-review/internal/agy"
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/git"
 	"github.com/agy-review/agy-review/internal/result"
+	"github.com/agy-review/agy-review/internal/reviewer/agy"
 	"github.com/agy-review/agy-review/internal/sign"
 	"github.com/agy-review/agy-review/internal/text"
 	"github.com/agy-review/agy-review/internal/version"

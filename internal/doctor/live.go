@@ -11,12 +11,12 @@ import (
 	"strings"
 
 	"github.com/agy-review/agy-review/contract"
-	"github.com/agy-review/agy-review/internal/agy"
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/git"
 	"github.com/agy-review/agy-review/internal/report"
 	"github.com/agy-review/agy-review/internal/review"
+	"github.com/agy-review/agy-review/internal/reviewer/agy"
 	"github.com/agy-review/agy-review/internal/text"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/agy-review/agy-review/internal/fault"
-	"github.com/agy-review/agy-review/internal/standin"
+	"github.com/agy-review/agy-review/internal/reviewer/standin"
 )
 
 // The frames that these tests play back are written for them, in the recorded shapes.

@@ -16,8 +16,8 @@ import (
 
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/result"
+	"github.com/agy-review/agy-review/internal/reviewer/standin"
 	"github.com/agy-review/agy-review/internal/sample"
-	"github.com/agy-review/agy-review/internal/standin"
 	"github.com/agy-review/agy-review/internal/text"
 	"github.com/agy-review/agy-review/receipt"
 )

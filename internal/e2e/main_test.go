@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	_ "github.com/agy-review/agy-review/internal/cli" // so that a change to the product voids go test's cache
-	_ "github.com/agy-review/agy-review/internal/standin"
+	_ "github.com/agy-review/agy-review/internal/reviewer/standin"
 )
 
 var (
@@ -41,7 +41,7 @@ func build() (err error) {
 	}
 	for _, args := range [][]string{
 		{"-o", binDir + "/agy-review", fmt.Sprint("-race=", raced()), "./cmd/agy-review"},
-		{"-o", binDir + "/agy", "./internal/standin/standin-agy"},
+		{"-o", binDir + "/agy", "./internal/reviewer/standin/standin-agy"},
 	} {
 		cmd := exec.Command("go", append([]string{"build"}, args...)...)
 		cmd.Dir = projectRoot

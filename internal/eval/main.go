@@ -30,7 +30,7 @@
 // back through the stand-in agy, so that they meet the real parser and citation
 // checker:
 //
-//	go build -o bin/ ./cmd/agy-review ./internal/standin/standin-agy
+//	go build -o bin/ ./cmd/agy-review ./internal/reviewer/standin/standin-agy
 //	go run ./internal/eval prompts -bin bin/agy-review prompts
 //	AGY_BIN=$PWD/bin/standin-agy go run ./internal/eval run -bin bin/agy-review -answers answers results
 //
@@ -75,7 +75,7 @@ func command(args []string) error {
 	}
 	r.dir, r.extra = flags.Arg(0), flags.Args()[1:]
 	if r.answers != "" && os.Getenv("AGY_BIN") == "" {
-		return errors.New("-answers needs AGY_BIN to name the stand-in, built from ./internal/standin/standin-agy")
+		return errors.New("-answers needs AGY_BIN to name the stand-in, built from ./internal/reviewer/standin/standin-agy")
 	}
 	var err error
 	if r.bin, err = exec.LookPath(r.bin); err != nil {

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/agy-review/agy-review/contract"
-	"github.com/agy-review/agy-review/internal/agy"
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
-	"github.com/agy-review/agy-review/internal/model"
 	"github.com/agy-review/agy-review/internal/result"
+	"github.com/agy-review/agy-review/internal/reviewer"
+	"github.com/agy-review/agy-review/internal/reviewer/choose"
 	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/internal/text"
 )
@@ -28,7 +28,7 @@ type Question struct {
 
 // A conversation is what a follow-up needs to carry a review's on.
 type conversation struct {
-	model.Conversation
+	reviewer.State
 	Model    string `json:"model,omitempty"`
 	Effort   string `json:"effort,omitempty"`
 	Isolated bool   `json:"isolated,omitempty"`
@@ -93,12 +93,16 @@ func (r *run) claim(id string) (c conversation, release func(), err error) {
 
 func (r *run) followUp(ctx context.Context, c conversation, message, token string) error {
 	r.settings.Model, r.settings.Effort, r.settings.Isolated = c.Model, c.Effort, c.Isolated
-	driver, err := agy.Open(ctx, r.settings)
+	chosen, err := choose.Reviewer(r.settings)
+	if err != nil {
+		return err
+	}
+	driver, err := chosen.Connect(ctx)
 	if err != nil {
 		return err
 	}
 	defer driver.Close()
-	r.note(driver.Notes...)
+	r.note(driver.Notes()...)
 
 	// It is retired until the answer proves good, so that a crash retires it too.
 	c.Retired = true
@@ -107,7 +111,9 @@ func (r *run) followUp(ctx context.Context, c conversation, message, token strin
 	}
 	before := c.Usage
 	done := r.progress.Turn(Turn{"the question", len(message)})
-	answer, err := c.Say(ctx, driver, message)
+	session := driver.Open(c.State)
+	answer, err := session.Send(ctx, message)
+	c.State = session.State()
 	if done(); err == nil {
 		r.spent(c.Usage.Plus(before, -1))
 		r.result.Answer, err = r.withoutToken(answer, token)

@@ -10,12 +10,12 @@ import (
 	"sync/atomic"
 
 	"github.com/agy-review/agy-review/contract"
-	"github.com/agy-review/agy-review/internal/agy"
 	"github.com/agy-review/agy-review/internal/fault"
-	"github.com/agy-review/agy-review/internal/model"
 	"github.com/agy-review/agy-review/internal/result"
+	"github.com/agy-review/agy-review/internal/reviewer"
+	"github.com/agy-review/agy-review/internal/reviewer/choose"
+	"github.com/agy-review/agy-review/internal/reviewer/standin"
 	"github.com/agy-review/agy-review/internal/sign"
-	"github.com/agy-review/agy-review/internal/standin"
 	"github.com/agy-review/agy-review/internal/text"
 	"github.com/agy-review/agy-review/proof"
 	"github.com/agy-review/agy-review/receipt"
@@ -35,17 +35,18 @@ func (r *run) deliverAll(ctx context.Context, batches []*batch) (err error) {
 		}
 		key = &found
 	}
-	reviewer := func() model.Reviewer { return &rehearsal{standin.Memory{Loss: r.req.Rehearse}} }
-	agyVersion := ""
+	var chosen reviewer.Reviewer = standin.Rehearsal{Loss: r.req.Rehearse}
 	if r.req.spends() && len(unpaid(batches)) > 0 {
-		driver, err := agy.Open(ctx, r.settings)
-		if err != nil {
+		if chosen, err = choose.Reviewer(r.settings); err != nil {
 			return err
 		}
-		defer driver.Close()
-		r.note(driver.Notes...)
-		reviewer, agyVersion = func() model.Reviewer { return driver }, driver.Version
 	}
+	connection, err := chosen.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer connection.Close()
+	r.note(connection.Notes()...)
 	r.progress.Ready(r.result)
 
 	var stop atomic.Bool
@@ -58,7 +59,7 @@ func (r *run) deliverAll(ctx context.Context, batches []*batch) (err error) {
 		case stop.Load():
 			return
 		default:
-			err = r.deliver(ctx, reviewer(), agyVersion, b)
+			err = r.deliver(ctx, connection.Open(reviewer.State{}), connection.Version(), b)
 		}
 		if err == nil && key != nil {
 			err = r.sign(ctx, *key, b.record)
@@ -87,7 +88,7 @@ func sideBySide(n, most int, do func(i int)) {
 }
 
 // deliver sends one batch, proves that it arrived, and records the review.
-func (r *run) deliver(ctx context.Context, reviewer model.Reviewer, agyVersion string, b *batch) error {
+func (r *run) deliver(ctx context.Context, session reviewer.Session, agyVersion string, b *batch) error {
 	s, err := r.script(b)
 	if err != nil {
 		return err
@@ -102,8 +103,8 @@ func (r *run) deliver(ctx context.Context, reviewer model.Reviewer, agyVersion s
 		background.Go(func() { _, _ = entries() })
 	}
 
-	t := talk{run: r, reviewer: reviewer, batch: b}
-	defer func() { r.spent(t.Usage) }()
+	t := talk{run: r, session: session, batch: b}
+	defer func() { r.spent(session.State().Usage) }()
 	answer, delivery, err := t.prove(ctx, s)
 	if err != nil {
 		return err
@@ -118,7 +119,7 @@ func (r *run) deliver(ctx context.Context, reviewer model.Reviewer, agyVersion s
 	}
 	files, err := entries()
 	if err == nil {
-		b.record, err = r.record(ctx, b, reviewed{answer, parsed, delivery, t.Conversation, agyVersion, files})
+		b.record, err = r.record(ctx, b, reviewed{answer, parsed, delivery, session.State(), agyVersion, files})
 	}
 	if err != nil {
 		return r.keep(answer, fault.From(ctx, fmt.Errorf("the receipt could not be written: %w", err)))
@@ -148,11 +149,10 @@ func (r *run) keep(answer string, e *fault.Error) error {
 
 // A talk is one batch's conversation.
 type talk struct {
-	model.Conversation
 	*run
-	reviewer model.Reviewer
-	batch    *batch
-	sent     int
+	session reviewer.Session
+	batch   *batch
+	sent    int
 }
 
 // prove sends the turns, and returns the first answer whose echoes are right.
@@ -190,7 +190,7 @@ func (t *talk) say(ctx context.Context, label, message string) (string, error) {
 		label = fmt.Sprintf("batch %d, %s", t.batch.index, label)
 	}
 	defer t.progress.Turn(Turn{label, len(message)})()
-	return t.Say(ctx, t.reviewer, message)
+	return t.session.Send(ctx, message)
 }
 
 func (r *run) explain(unproven *proof.UnprovenError) *fault.Error {

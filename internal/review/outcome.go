@@ -12,7 +12,7 @@ import (
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/patch"
 	"github.com/agy-review/agy-review/internal/result"
-	"github.com/agy-review/agy-review/internal/standin"
+	"github.com/agy-review/agy-review/internal/reviewer/standin"
 	"github.com/agy-review/agy-review/internal/text"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/agy-review/agy-review/contract"
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
-	"github.com/agy-review/agy-review/internal/model"
 	"github.com/agy-review/agy-review/internal/result"
+	"github.com/agy-review/agy-review/internal/reviewer"
 	"github.com/agy-review/agy-review/internal/sign"
 	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/internal/text"
@@ -91,7 +91,7 @@ type reviewed struct {
 	answer       string
 	parsed       contract.Review
 	delivery     proof.Delivery
-	conversation model.Conversation
+	conversation reviewer.State
 	agyVersion   string
 	files        []receipt.File
 }
@@ -143,7 +143,7 @@ func (r *run) record(ctx context.Context, b *batch, got reviewed) (*storedReview
 	stored := store.Stored{Receipt: issued, Data: data}
 	res.Receipt = new(r.store.Describe(stored))
 	record := &storedReview{Result: res, Answer: got.answer, Digest: receipt.Digest(string(data))}
-	kept := conversation{Conversation: got.conversation, Model: r.settings.Model, Effort: r.settings.Effort, Isolated: r.settings.Isolated}
+	kept := conversation{State: got.conversation, Model: r.settings.Model, Effort: r.settings.Effort, Isolated: r.settings.Isolated}
 	if err := errors.Join(r.remember(b, record), conversations(r.store).Put(kept.ID, kept), index(r.store).Put(r.reuseKey(b), issued.ID)); err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
-	"github.com/agy-review/agy-review/internal/standin"
+	"github.com/agy-review/agy-review/internal/reviewer/standin"
 )
 
 // A Request is everything that a caller asks of one review. Its texts are text,

@@ -11,11 +11,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agy-review/agy-review/internal/agy"
 	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/git"
+	"github.com/agy-review/agy-review/internal/reviewer/agy"
 )
 
 var (

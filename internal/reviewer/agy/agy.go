@@ -21,7 +21,7 @@ import (
 // denyRules refuses every kind of action that agy's permissions know.
 const denyRules = `{"permissions":{"deny":["command(*)","read_file(*)","write_file(*)","read_url(*)","execute_url(*)","mcp(*)"]}}`
 
-// A Driver runs one agy. It is a [model.Reviewer], and safe for concurrent use.
+// A Driver runs one agy. It is safe for concurrent use.
 type Driver struct {
 	Path    string
 	Version string

@@ -13,14 +13,13 @@ import (
 	"time"
 
 	"github.com/agy-review/agy-review/internal/fault"
-	"github.com/agy-review/agy-review/internal/model"
 )
 
 // Ask runs one turn.
-func (d *Driver) Ask(ctx context.Context, conversation, message string) (model.Reply, error) {
+func (d *Driver) Ask(ctx context.Context, conversation, message string) (Reply, error) {
 	p, err := d.start(ctx, d.arguments(conversation))
 	if err != nil {
-		return model.Reply{}, err
+		return Reply{}, err
 	}
 	defer p.close()
 	// The first reason to stop the turn kills agy, and is the one reported.
@@ -60,11 +59,11 @@ func (d *Driver) Ask(ctx context.Context, conversation, message string) (model.R
 	}
 	said := <-stderr
 	if err := cmp.Or(s.toolError(), context.Cause(ctx)); err != nil {
-		return model.Reply{}, err
+		return Reply{}, err
 	}
 	reply, err := d.judge(&s, said, status)
 	if err == nil && (p.leftInput() || <-written != nil) {
-		return model.Reply{}, unreadable("agy answered without reading the whole message")
+		return Reply{}, unreadable("agy answered without reading the whole message")
 	}
 	return reply, err
 }

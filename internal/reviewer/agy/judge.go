@@ -9,40 +9,39 @@ import (
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/fault"
-	"github.com/agy-review/agy-review/internal/model"
 	"github.com/agy-review/agy-review/internal/secret"
 	"github.com/agy-review/agy-review/internal/text"
 )
 
 // judge decides whether a turn that ran to its end counts. It looks at agy's
 // status fields, its stderr and its exit status, and never at the response's words.
-func (d *Driver) judge(s *stream, stderr string, status int) (model.Reply, error) {
+func (d *Driver) judge(s *stream, stderr string, status int) (Reply, error) {
 	o := s.outcome
 	switch {
 	case o == nil && (status > 0 || errorLine().MatchString(stderr)):
-		return model.Reply{}, d.explain("", stderr, ending(status))
+		return Reply{}, d.explain("", stderr, ending(status))
 	case o == nil:
-		return model.Reply{}, unreadable("agy ended without a result")
+		return Reply{}, unreadable("agy ended without a result")
 	case o.Status == "CANCELED" && o.Error == "":
-		return model.Reply{}, emptyAnswer("agy cancelled the turn")
+		return Reply{}, emptyAnswer("agy cancelled the turn")
 	case o.Error != "" && strings.TrimSpace(o.Response) != "" && o.Status == "SUCCESS":
-		return model.Reply{}, fault.New(fault.AgyFailed, "agy gave an answer together with an error, which may be an earlier turn's: %s", quoted(o.Error)).
+		return Reply{}, fault.New(fault.AgyFailed, "agy gave an answer together with an error, which may be an earlier turn's: %s", quoted(o.Error)).
 			Try("run the review again, which starts a new conversation")
 	case o.Status != "SUCCESS" || o.Error != "" || o.FinishedReason != "" || status != 0 || timeoutLine().MatchString(stderr):
-		return model.Reply{}, d.explain(o.Error, stderr, o.ending(status))
+		return Reply{}, d.explain(o.Error, stderr, o.ending(status))
 	case !s.opened:
-		return model.Reply{}, unreadable("agy gave a result without an init frame")
+		return Reply{}, unreadable("agy gave a result without an init frame")
 	case notFoundLine().MatchString(stderr):
-		return model.Reply{}, model.Restarted("it did not find " + s.want)
+		return Reply{}, restarted("it did not find " + s.want)
 	case strings.TrimSpace(o.Response) == "":
-		return model.Reply{}, emptyAnswer("agy reported success with an empty answer")
+		return Reply{}, emptyAnswer("agy reported success with an empty answer")
 	case len(o.Response) > maxAnswerBytes:
-		return model.Reply{}, errFlood()
+		return Reply{}, errFlood()
 	}
 	if err := s.checkID(o.Conversation); err != nil {
-		return model.Reply{}, err
+		return Reply{}, err
 	}
-	return model.Reply{Conversation: s.want, Text: o.Response, Usage: o.Usage, Context: s.context, Turns: o.Turns}, nil
+	return Reply{Conversation: s.want, Text: o.Response, Usage: o.Usage, Context: s.context, Turns: o.Turns}, nil
 }
 
 // ending says how a turn ended, for when agy gives no message.

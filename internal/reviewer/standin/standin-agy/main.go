@@ -34,7 +34,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/agy-review/agy-review/internal/standin"
+	"github.com/agy-review/agy-review/internal/reviewer/standin"
 )
 
 var models = [][2]string{{"standin-high", "Stand-in (High)"}, {"standin-low", "Stand-in (Low)"}}

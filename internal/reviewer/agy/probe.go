@@ -7,10 +7,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
+
+	"golang.org/x/mod/semver"
 
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
@@ -91,16 +91,7 @@ func (d *Driver) ask(ctx context.Context) (a abilities, err error) {
 	return a, nil
 }
 
-func older(version, than string) bool {
-	numbers := func(v string) (all []int) {
-		for part := range strings.SplitSeq(v, ".") {
-			n, _ := strconv.Atoi(part) // the pattern admits only digits
-			all = append(all, n)
-		}
-		return all
-	}
-	return slices.Compare(numbers(version), numbers(than)) < 0
-}
+func older(version, than string) bool { return semver.Compare("v"+version, "v"+than) < 0 }
 
 // A Model is one that the account may use.
 type Model struct{ ID, Name string }

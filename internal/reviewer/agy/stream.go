@@ -9,7 +9,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/agy-review/agy-review/internal/model"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/text"
 )
@@ -156,7 +155,7 @@ func (s *stream) takeStep(st step) error {
 		}
 		return errToolStep
 	case st.Type == "checkpoint":
-		return model.Lost("agy replaced the conversation by a summary (a checkpoint step)")
+		return lost("agy replaced the conversation by a summary (a checkpoint step)")
 	case st.Type == "agent_response" && st.Usage != nil:
 		// Input tokens leave out the cached ones.
 		s.context = cmp.Or(st.Usage.Input+st.Usage.CacheRead, s.context)
@@ -170,7 +169,7 @@ func (s *stream) takeStep(st step) error {
 // checkID holds every frame to one conversation.
 func (s *stream) checkID(raw json.RawMessage) error {
 	id := strings.Trim(string(raw), `"`) // a UUID needs no escapes, and anything else is refused
-	err := model.CheckID(s.want, id)
+	err := checkID(s.want, id)
 	s.want = id
 	return err
 }

@@ -1,4 +1,4 @@
-package model
+package agy
 
 import (
 	"context"
@@ -30,10 +30,11 @@ func TestAConversationOnlyGrows(t *testing.T) {
 		"has an id one digit short": {[]Reply{{Conversation: id[1:]}}, fault.BadConversation},
 		"has an id in another form": {[]Reply{{Conversation: "{" + id + "}"}}, fault.BadConversation},
 	} {
-		var talk Conversation
+		var talk session
 		for i, reply := range c.replies {
 			var got, want fault.Code
-			if _, err := talk.Say(t.Context(), fixed(reply), "a message"); err != nil {
+			talk.ask = fixed(reply).Ask
+			if _, err := talk.Send(t.Context(), "a message"); err != nil {
 				e := new(fault.Error)
 				errors.As(err, &e)
 				got = e.Code

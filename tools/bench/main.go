@@ -3,7 +3,7 @@
 // Command bench prints agy-review's time and peak memory beside git's own for the
 // same change, as a Markdown table. Run it from the project's root:
 //
-//	go run ./internal/bench [-runs N] [-only TEXT] [-keep DIR]
+//	go run ./tools/bench [-runs N] [-only TEXT] [-keep DIR]
 //
 // Git's part is "git add -A" into a copy of the index and an empty object store,
 // then "git diff --cached". The three commands run in turn, after one warm-up,

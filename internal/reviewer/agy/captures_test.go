@@ -11,11 +11,10 @@ import (
 	"testing"
 
 	"github.com/agy-review/agy-review/internal/fault"
-	"github.com/agy-review/agy-review/internal/model"
 )
 
 const (
-	captureDir    = "../../../shared/agy/captures"
+	captureDir    = "../../../../shared/agy/captures"
 	helpCapture   = "help.stderr.wrapped.ndjson"
 	modelsCapture = "models.stdout.wrapped.ndjson"
 	usageCapture  = "one-shot-usage.json"
@@ -117,14 +116,14 @@ func TestStreamCaptures(t *testing.T) {
 			}
 			f := newFake(t)
 			d := f.open()
-			var talk model.Conversation
+			talk := session{ask: d.Ask}
 			for i, want := range c.turns {
 				f.play("turn", turns[i], capture(t, c.stderr), c.status)
-				resumes := talk.ID
-				got, err := talk.Say(t.Context(), d, "a message")
+				resumes := talk.state.ID
+				got, err := talk.Send(t.Context(), "a message")
 				wantFault(t, err, want.code, want.says...)
-				if got != want.text || err == nil && (talk.Context != want.context || talk.Usage.Total != want.total) {
-					t.Errorf("turn %d: got %q and %+v, want %+v", i+1, got, talk, want)
+				if got != want.text || err == nil && (talk.state.Context != want.context || talk.state.Usage.Total != want.total) {
+					t.Errorf("turn %d: got %q and %+v, want %+v", i+1, got, talk.state, want)
 				}
 				if _, id, _ := strings.Cut(f.read("args"), "--conversation "); strings.TrimSpace(id) != resumes {
 					t.Errorf("turn %d resumed %q, want %q", i+1, id, resumes)
