@@ -15,7 +15,8 @@ import (
 // layers lists the packages from the bottom up. Each may import only earlier layers.
 var layers = [][]string{
 	{"text", "version"},
-	{"contract", "patch", "secret"},
+	{"outline"},
+	{"defs", "contract", "patch", "secret"},
 	{"assemble", "fault"},
 	{"chunk", "sample", "git", "result"},
 	{"proof", "cite", "reviewer", "sign", "eval", "bench"},
@@ -32,9 +33,9 @@ var layers = [][]string{
 }
 
 var (
-	pure = []string{"contract", "assemble", "chunk", "proof", "receipt", "text", "patch", "secret", "cite"}
+	pure = []string{"contract", "assemble", "chunk", "proof", "receipt", "text", "outline", "patch", "secret", "cite"}
 	// runners start processes: git, agy, ssh-keygen, agy-review itself, and the tools for development.
-	runners = []string{"git", "agy", "sign", "job", "bench", "eval", "standin-agy"}
+	runners = []string{"defs", "git", "agy", "sign", "job", "bench", "eval", "standin-agy"}
 )
 
 func TestImportsFlowOneWay(t *testing.T) {
