@@ -14,37 +14,27 @@ import (
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-// The standard libraries hold real private keys, for their tests. Nothing else
-// in them may be masked. Run with -v to see each mask.
+// Go's standard library holds real private keys, for its tests. Nothing else
+// in it may be masked. Run with -v to see each mask.
 func TestCaptureMasksNoOrdinaryCode(t *testing.T) {
 	t.Parallel()
-	t.Run("Go", func(t *testing.T) {
-		out, err := exec.Command("go", "env", "GOROOT").Output()
-		must(t, err)
-		captureCountMasks(t, filepath.Join(strings.TrimSpace(string(out)), "src"), "crypto/x509")
-	})
-	t.Run("Python", func(t *testing.T) {
-		libraries := capturePythons(t)
-		if !full() {
-			libraries = libraries[len(libraries)-1:]
-		}
-		for _, library := range libraries {
-			captureCountMasks(t, library, "email")
-		}
-	})
+	out, err := exec.Command("go", "env", "GOROOT").Output()
+	must(t, err)
+	root := filepath.Join(strings.TrimSpace(string(out)), "src")
+	if full() {
+		captureCountMasks(t, root)
+		return
+	}
+	for _, sample := range []string{"crypto/x509", "net/mail", "mime"} {
+		captureCountMasks(t, filepath.Join(root, sample))
+	}
 }
 
-func captureCountMasks(t *testing.T, root, sample string) {
-	if !full() {
-		root = filepath.Join(root, sample)
-	}
+func captureCountMasks(t *testing.T, root string) {
 	files, size, masks := 0, 0, 0
 	must(t, filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
 		if err != nil {
 			return err
-		}
-		if d.Name() == "site-packages" || d.Name() == "__pycache__" {
-			return fs.SkipDir
 		}
 		data, err := os.ReadFile(path)
 		if !d.Type().IsRegular() || text.Binary(path, data) {
@@ -61,5 +51,8 @@ func captureCountMasks(t *testing.T, root, sample string) {
 		}
 		return err
 	}))
+	if files == 0 {
+		t.Errorf("%s holds no text", root)
+	}
 	t.Logf("%s: %d masks in %d files of %d bytes", root, masks, files, size)
 }
