@@ -105,7 +105,7 @@ func (a *app) dispatch(ctx context.Context, args []string) error {
 	if c == nil {
 		return a.noCommand(args)
 	}
-	f := newFlags()
+	f := newFlags(c.name)
 	act := c.define(a, f)
 	if err := f.checkValues(rest); err != nil {
 		return err

@@ -73,7 +73,7 @@ func subcommands(parent string) (words []string) {
 }
 
 func (c command) flags() *flags {
-	f := newFlags()
+	f := newFlags(c.name)
 	c.define(new(app), f)
 	return f
 }

@@ -21,8 +21,8 @@ type flags struct {
 	choices  map[string][]string // of each flag that has a fixed set
 }
 
-func newFlags() *flags {
-	f := &flags{FlagSet: pflag.NewFlagSet("", pflag.ContinueOnError), choices: make(map[string][]string)}
+func newFlags(command string) *flags {
+	f := &flags{FlagSet: pflag.NewFlagSet(command, pflag.ContinueOnError), choices: make(map[string][]string)}
 	f.SortFlags, f.Usage = false, func() {}
 	f.SetOutput(io.Discard)
 	return f
@@ -32,7 +32,9 @@ func newFlags() *flags {
 func (f *flags) setting(keys ...string) {
 	for _, key := range keys {
 		o := config.Options[slices.IndexFunc(config.Options, func(o config.Option) bool { return o.Key == key })]
-		set := func(value string) error { return f.settings.Set(key, value) }
+		set := func(value string) error {
+			return f.settings.Add(config.Value{Key: key, Text: value, From: config.Origin{Command: f.Name()}})
+		}
 		if f.choices[o.Flag()] = o.Choices; o.Kind == config.Bool {
 			f.BoolFunc(o.Flag(), o.Help, set)
 		} else {

@@ -4,7 +4,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,7 +13,6 @@ import (
 	"time"
 
 	"github.com/agy-review/agy-review/internal/fault"
-	"github.com/agy-review/agy-review/internal/text"
 )
 
 const (
@@ -46,7 +44,26 @@ type Settings struct {
 	RefPrefix string
 	Exclude   []string
 	Facts     []string
+	Rules     []Rule
 	Gate      Policy
+
+	given map[string]Value // the last value of each key that a source set
+}
+
+// Given reports whether any source set key, even if to its default.
+func (s Settings) Given(key string) bool {
+	_, ok := s.given[key]
+	return ok
+}
+
+// Refuse returns the error for a setting that turns out to be unusable. It names
+// the file and line, the variable or the flag that gave the value in force.
+func (s Settings) Refuse(key string, why error) *fault.Error {
+	value, ok := s.given[key]
+	if !ok {
+		return fault.New(fault.Usage, "the default %s: %v", key, why).Try("set %s; docs/configuration.md says how", key)
+	}
+	return value.Refuse(why)
 }
 
 // TurnLimit returns the most turns that a run may pay for, or 0 for no limit.
@@ -57,35 +74,18 @@ func (s Settings) TurnLimit(split bool) int {
 	return s.MaxTurns
 }
 
-// A Layer is the values that one source gives, each known to be valid.
-type Layer []Value
-
-// A Value is one option's value, or one element of it if it is a list.
-type Value struct{ Key, Text string }
-
-// Set checks a value and adds it to the layer. An error says what is expected.
-func (l *Layer) Set(key, value string) error {
-	o, ok := lookup(key)
-	if !ok {
-		return fmt.Errorf("unknown setting %q", key)
-	}
-	if err := o.set(new(Settings), value); err != nil {
-		return err
-	}
-	*l = append(*l, Value{key, value})
-	return nil
-}
-
 // Resolve applies layers over the defaults. Later ones win, and lists add up.
 func Resolve(layers ...Layer) Settings {
 	s := Settings{
 		Timeout: 30 * time.Minute, FirstFrame: 30 * time.Second,
 		MaxPromptBytes: 120000, MaxTotalBytes: 240000, SealBytes: DefaultSealBytes,
 		Context: AutoContext, Jobs: 1, RefPrefix: "refs/agy-review/",
+		given: make(map[string]Value),
 	}
 	for _, v := range slices.Concat(layers...) {
 		if o, ok := lookup(v.Key); ok {
-			_ = o.set(&s, v.Text) // Layer.Set has checked it
+			_ = o.set(&s, v.Text) // Layer.Add has checked it
+			s.given[v.Key] = v
 		}
 	}
 	return s
@@ -100,14 +100,19 @@ type Sources struct {
 // With returns the settings in force beside a repository's config.
 func (s Sources) With(repo Layer) Settings { return Resolve(s.User, repo, s.Overrides) }
 
+// Timeout returns the limit on a run until the repository's config is known.
+func (s Sources) Timeout() time.Duration { return s.With(nil).Timeout }
+
 // Load reads the user's config file and the environment, and puts flags on top.
 func Load(flags Layer) (Sources, error) {
 	var s Sources
 	for _, o := range Options {
-		if value := os.Getenv(o.Env); value != "" {
-			if err := s.Overrides.Set(o.Key, value); err != nil {
-				return s, fault.New(fault.Usage, "%s=%s: %v", o.Env, text.Path(value), err).Try("correct or unset %s", o.Env)
-			}
+		value := Value{Key: o.Key, Text: os.Getenv(o.Env), From: Origin{Variable: o.Env}}
+		if value.Text == "" {
+			continue
+		}
+		if err := s.Overrides.Add(value); err != nil {
+			return s, value.Refuse(err)
 		}
 	}
 	s.Overrides = append(s.Overrides, flags...)

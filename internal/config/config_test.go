@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/agy-review/agy-review/internal/fault"
 )
 
 func clearEnvironment(t *testing.T) (configHome string) {
@@ -22,6 +25,21 @@ func clearEnvironment(t *testing.T) (configHome string) {
 	return configHome
 }
 
+// sameValues compares two settings, wherever their values came from.
+func sameValues(a, b Settings) bool {
+	a.given = b.given
+	return reflect.DeepEqual(a, b)
+}
+
+func parse(t *testing.T, doc string) Layer {
+	t.Helper()
+	layer, err := Parse("f", []byte(doc), Repo)
+	if err != nil {
+		t.Fatalf("%q: %v", doc, err)
+	}
+	return layer
+}
+
 func TestPrecedence(t *testing.T) {
 	clearEnvironment(t)
 	if err := os.MkdirAll(UserDir(), 0o700); err != nil {
@@ -33,10 +51,43 @@ func TestPrecedence(t *testing.T) {
 	}
 	t.Setenv("AGY_MODEL", "env")
 	t.Setenv("AGY_HARD_TIMEOUT", "3m")
-	sources, err := Load(Layer{{"model", "flag"}})
-	s := sources.With(Layer{{"model", "repo"}, {"timeout", "2m"}, {"jobs", "3"}, {"exclude", "repo"}})
+	sources, err := Load(Layer{{Key: "model", Text: "flag"}})
+	s := sources.With(parse(t, "model = 'repo'\ntimeout = '2m'\njobs = 3\nexclude = ['repo']"))
 	if err != nil || s.Model != "flag" || s.Timeout != 3*time.Minute || s.Jobs != 3 || s.Effort != "low" || !slices.Equal(s.Exclude, []string{"user", "repo"}) {
 		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
+func TestRefuseNamesTheSourceInForce(t *testing.T) {
+	clearEnvironment(t)
+	t.Setenv("AGY_MAX_PROMPT_BYTES", "9")
+	t.Setenv("AGY_HARD_TIMEOUT", "3m")
+	flags := Layer{
+		{Key: "max_turns", Text: "7", From: Origin{Command: "code"}},
+		{Key: "context", Text: "4", From: Origin{Tool: true}},
+	}
+	sources, err := Load(flags)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := sources.Timeout(); got != 3*time.Minute {
+		t.Errorf("the timeout is %v", got)
+	}
+	s := sources.With(parse(t, "max_turns = 1\nmax_prompt_bytes = 2\neffort = 'low'\njobs = 1"))
+	for key, want := range map[string]fault.Error{
+		"effort":           {Code: fault.BadConfig, Message: `f:3: effort = "low": no`, Hint: "correct the value"},
+		"jobs":             {Code: fault.BadConfig, Message: `f:4: jobs = "1": no`, Hint: "correct the value"},
+		"max_prompt_bytes": {Code: fault.Usage, Message: "AGY_MAX_PROMPT_BYTES=9: no", Hint: "correct or unset AGY_MAX_PROMPT_BYTES"},
+		"max_turns":        {Code: fault.Usage, Message: `invalid argument "7" for "--max-turns" flag: no`, Hint: "see agy-review code --help"},
+		"context":          {Code: fault.Usage, Message: "context: no", Hint: "correct the argument"},
+		"seal_bytes":       {Code: fault.Usage, Message: "the default seal_bytes: no", Hint: "set seal_bytes; docs/configuration.md says how"},
+	} {
+		if got := s.Refuse(key, errors.New("no")); !reflect.DeepEqual(*got, want) {
+			t.Errorf("%s: got %+v, want %+v", key, *got, want)
+		}
+		if s.Given(key) != (key != "seal_bytes") {
+			t.Errorf("Given(%s) is %t", key, s.Given(key))
+		}
 	}
 }
 
@@ -97,7 +148,7 @@ func TestManualListsEveryKey(t *testing.T) {
 		_, notDuration := time.ParseDuration(row[2])
 		if notNumber == nil || notDuration == nil || o.Kind == Bool || strings.Contains(row[2], "/") {
 			var layer Layer
-			if err := layer.Set(o.Key, row[2]); err != nil || !reflect.DeepEqual(Resolve(layer), Resolve()) {
+			if err := layer.Set(o.Key, row[2]); err != nil || !sameValues(Resolve(layer), Resolve()) {
 				t.Errorf("%s: %s is not the default (%v)", o.Key, row[2], err)
 			}
 		}

@@ -32,6 +32,8 @@ const (
 	Int    Kind = "a whole number"
 	Bool   Kind = "true or false"
 	List   Kind = "a list of strings"
+	Texts  Kind = "a string in quotes, or a list of them"
+	Tables Kind = "a list of tables, each under [[rule]]"
 )
 
 // An Option is one setting. Its flag, if it has help, is its key with dashes.
@@ -50,7 +52,9 @@ type parser struct {
 }
 
 // Flag returns the name of the option's flag.
-func (o Option) Flag() string { return strings.ReplaceAll(o.Key, "_", "-") }
+func (o Option) Flag() string { return flagName(o.Key) }
+
+func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
 
 // Options is every setting.
 var Options = []Option{
@@ -104,12 +108,16 @@ var Options = []Option{
 		boolean(func(s *Settings) *bool { return &s.Gate.Advisory })},
 }
 
+// fileKeys is every key that a config file may hold.
+var fileKeys = slices.Concat(Options, ruleOptions)
+
 func lookup(key string) (Option, bool) {
-	i := slices.IndexFunc(Options, func(o Option) bool { return o.Key == key })
-	if i < 0 {
-		return Option{}, false
+	for _, o := range fileKeys {
+		if o.Key == key {
+			return o, true
+		}
 	}
-	return Options[i], true
+	return Option{}, false
 }
 
 func word(field func(*Settings) *string, check func(string) error) parser {

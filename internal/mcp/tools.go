@@ -42,8 +42,9 @@ func (in reviewInput) review(ctx context.Context, req review.Request, p review.P
 		if v.Text == "" {
 			continue
 		}
-		if err := req.Flags.Set(v.Key, v.Text); err != nil {
-			return result.Failure(fault.New(fault.Usage, "%s: %v", v.Key, err).Try("correct the argument"))
+		v.From = config.Origin{Tool: true}
+		if err := req.Flags.Add(v); err != nil {
+			return result.Failure(v.Refuse(err))
 		}
 	}
 	if in.Detach {
