@@ -1,6 +1,7 @@
 package agyreview_test
 
 import (
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -14,7 +15,7 @@ import (
 
 // layers lists the packages from the bottom up. Each may import only earlier layers.
 var layers = [][]string{
-	{"text", "version"},
+	{"text", "version", "steps", "forge"},
 	{"outline"},
 	{"defs", "contract", "patch", "secret"},
 	{"assemble", "fault"},
@@ -24,18 +25,19 @@ var layers = [][]string{
 	{"config", "report", "schema", "standin-agy"},
 	{"store"},
 	{"agy", "capture", "transport"},
-	{"choose"},
-	{"review", "scaffold"},
-	{"gate", "job", "doctor"},
+	{"choose", "plan", "history", "coverage", "target"},
+	{"converse"},
+	{"review", "gate", "scaffold"},
+	{"job", "doctor"},
 	{"mcp"},
 	{"cli"},
 	{"agy-review"},
 }
 
 var (
-	pure = []string{"contract", "assemble", "chunk", "proof", "receipt", "text", "outline", "patch", "secret", "cite"}
+	pure = []string{"contract", "assemble", "chunk", "proof", "receipt", "text", "patch", "secret", "cite", "steps", "outline"}
 	// runners start processes: git, agy, ssh-keygen, agy-review itself, and the tools for development.
-	runners = []string{"defs", "git", "agy", "sign", "job", "bench", "eval", "standin-agy"}
+	runners = []string{"git", "agy", "sign", "job", "bench", "eval", "standin-agy"}
 )
 
 func TestImportsFlowOneWay(t *testing.T) {
@@ -70,6 +72,9 @@ func TestImportsFlowOneWay(t *testing.T) {
 			}
 		}
 		ast.Inspect(file, func(n ast.Node) bool {
+			if call, ok := n.(*ast.SelectorExpr); ok && call.Sel.Name == "Issue" && fmt.Sprint(call.X) == "receipt" {
+				t.Errorf("%s must issue receipts with IssueProven", path)
+			}
 			if call, ok := n.(*ast.SelectorExpr); ok && slices.Contains(pure, pkg) {
 				if from, ok := call.X.(*ast.Ident); ok && from.Name == "time" && call.Sel.Name != "Time" {
 					t.Errorf("%s may not use time.%s", path, call.Sel.Name)

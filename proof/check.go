@@ -36,7 +36,7 @@ func (c Challenge) Check(answer string) (Delivery, error) {
 		return Delivery{}, errors.New("proof: the challenge did not come from Choose")
 	}
 	given := echoes(answer)
-	failed := &UnprovenError{Retry: Challenge{plan: c.plan, summary: c.summary}}
+	failed := &UnprovenError{Retry: Challenge{plan: c.plan, first: c.first, summary: c.summary}}
 	for _, a := range c.asks {
 		got := given[a.address.String()]
 		if len(got) == 0 || slices.ContainsFunc(got, func(e string) bool { return !matches(e, a.want) }) {
@@ -48,7 +48,7 @@ func (c Challenge) Check(answer string) (Delivery, error) {
 		failed.Retry.summary.Retries++
 		return Delivery{}, failed
 	}
-	return Delivery{c.summary}, nil
+	return c.met(), nil
 }
 
 func (c Challenge) covers(a contract.Address) []string {

@@ -20,10 +20,14 @@
 // backticks around the text or the line. No other difference is, and two
 // different echoes of one address fail it. One failed address fails the proof.
 //
-// Only [Challenge.Check] makes a [Delivery].
+// Only [Challenge.Check] makes a [Delivery], which is bound to the prompt that
+// it proves: see [Delivery.Prompt].
 package proof
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -42,6 +46,7 @@ const (
 type Challenge struct {
 	plan    chunk.Plan
 	asks    []ask
+	first   []contract.Address // what the plan's last turn asks for
 	summary Summary
 }
 
@@ -52,7 +57,10 @@ type ask struct {
 
 // A Delivery is the evidence that a challenge was met. Its zero value is
 // evidence of nothing.
-type Delivery struct{ summary Summary }
+type Delivery struct {
+	summary Summary
+	prompt  string
+}
 
 // A Summary counts what was sent and proven.
 type Summary struct {
@@ -72,6 +80,10 @@ const (
 
 // Summary returns what d proves.
 func (d Delivery) Summary() Summary { return d.summary }
+
+// Prompt returns the SHA-256, in hex, of the joined turns that d proves. It is ""
+// if the plan was empty.
+func (d Delivery) Prompt() string { return d.prompt }
 
 // Choose returns the challenge for a plan. It depends on the plan alone.
 func Choose(plan chunk.Plan) Challenge {
@@ -95,7 +107,21 @@ func Choose(plan chunk.Plan) Challenge {
 	for i, seal := range plan.Prompt.Seals {
 		c.asks = append(c.asks, ask{contract.Address{Seal: i + 1}, seal.Value})
 	}
+	c.first = c.Addresses()
 	return c
+}
+
+// met returns the evidence for a challenge whose every echo was right.
+func (c Challenge) met() Delivery {
+	turns, err := c.plan.Turns(c.first)
+	if err != nil || c.plan.Prompt.Artifact == "" {
+		return Delivery{summary: c.summary}
+	}
+	digest := sha256.New()
+	for _, turn := range turns {
+		_, _ = io.WriteString(digest, turn) // a hash takes every write
+	}
+	return Delivery{summary: c.summary, prompt: hex.EncodeToString(digest.Sum(nil))}
 }
 
 // Addresses returns what to ask the model for.

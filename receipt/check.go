@@ -49,7 +49,7 @@ func Check(paths []string, trees Trees, receipts []Receipt, rule Rule) []Coverag
 			passing = append(passing, r)
 		}
 	}
-	slices.SortFunc(passing, func(a, b *Receipt) int { return order(b, a) }) // the newest is cited
+	slices.SortFunc(passing, func(a, b *Receipt) int { return Compare(*b, *a) }) // the newest is cited
 	all := newGraph(trees, passing, rule.Accept)
 	covering := all
 	if rule.Single {
@@ -70,7 +70,8 @@ func Check(paths []string, trees Trees, receipts []Receipt, rule Rule) []Coverag
 	return result
 }
 
-func order(a, b *Receipt) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID)) }
+// Compare orders receipts from the oldest: by time, and then by id.
+func Compare(a, b Receipt) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID)) }
 
 // bestSingle returns the graph of the one receipt that covers most of paths.
 func (g *graph) bestSingle(paths []string) *graph {
@@ -118,12 +119,12 @@ func (g *graph) vetoed(rework *Receipt, changed map[string]*Coverage, now time.T
 	postdated := !now.IsZero() && rework.Time.After(now)
 	answers := func(e entry) bool {
 		decided := e.receipt.Digests.Decided
-		return (postdated || order(e.receipt, rework) > 0) && decided != "" && decided != rework.Digests.Decided &&
+		return (postdated || Compare(*e.receipt, *rework) > 0) && decided != "" && decided != rework.Digests.Decided &&
 			(e.Omitted == "" || e.Omitted == Binary) && g.stands(*e.File)
 	}
 	for _, path := range paths {
 		later := slices.DeleteFunc(slices.Clone(g.entries[path]), func(e entry) bool { return !answers(e) })
-		if !slices.ContainsFunc(later, func(e entry) bool { return g.vouchers(e, later) != nil }) {
+		if !slices.ContainsFunc(later, func(e entry) bool { return g.accepted(e, later) != nil }) {
 			return paths
 		}
 	}

@@ -3,6 +3,8 @@ package receipt
 import (
 	"cmp"
 	"slices"
+
+	"github.com/agy-review/agy-review/internal/steps"
 )
 
 // A graph holds the steps that some receipts reviewed, by the paths they touch.
@@ -54,7 +56,7 @@ func (g *graph) cover(path string) []string {
 	for _, e := range g.entries[path] {
 		binary := e.Omitted == Binary && e.New == after && (after != Version{} || e.Old == before)
 		if binary || g.isStep(*e.File) && e.SameEdit(g.trees) {
-			if ids := g.vouchers(e, g.entries[path]); ids != nil {
+			if ids := g.accepted(e, g.entries[path]); ids != nil {
 				return ids
 			}
 		}
@@ -62,47 +64,60 @@ func (g *graph) cover(path string) []string {
 	return nil
 }
 
-// chain looks for the shortest run of steps from the old tree to the new one
-// through path. It follows the content: back from a file that is there now, or
-// forward from one that is gone, so renames lead to other paths.
+// chain returns the receipts behind the shortest run of steps from the old tree to
+// the new one through path. It follows the content: back from a file that is there
+// now, or forward from one that is gone, so renames lead to other paths.
 func (g *graph) chain(path string, before, after Version) []string {
-	start, near, far := node{path, after}, File.target, File.source
-	forward := after == Version{}
-	if forward {
-		start, near, far = node{path, before}, File.source, File.target
+	if after == (Version{}) {
+		return g.search(node{path, before}, forward, func(n node) bool {
+			_, now := g.trees.Versions(n.path)
+			return n.Version == now
+		})
 	}
-	via := map[node][]string{start: nil}
-	steps := make(map[node][]entry, len(g.entries[path]))
+	return g.search(node{path, after}, backward, func(n node) bool {
+		then, _ := g.trees.Versions(n.path)
+		return n.Version == then
+	})
+}
+
+// A direction says at which end a step is entered, and at which it is left.
+type direction struct{ near, far func(File) node }
+
+var (
+	forward  = direction{near: File.source, far: File.target}
+	backward = direction{near: File.target, far: File.source}
+)
+
+// search returns the receipts behind the shortest chain to a goal, or nil.
+func (g *graph) search(start node, way direction, isGoal func(node) bool) []string {
+	leaving := make(map[node][]entry)
 	indexed := make(map[string]bool)
-	for queue := []node{start}; len(queue) > 0; queue = queue[1:] {
-		at := queue[0]
-		if !indexed[at.path] {
-			indexed[at.path] = true
-			for _, e := range g.entries[at.path] {
-				if n := near(*e.File); n.path == at.path {
-					steps[n] = append(steps[n], e)
+	walk := steps.Graph[node, entry]{
+		From: func(at node) []entry {
+			if !indexed[at.path] {
+				indexed[at.path] = true
+				for _, e := range g.entries[at.path] {
+					if n := way.near(*e.File); n.path == at.path {
+						leaving[n] = append(leaving[n], e)
+					}
 				}
 			}
+			return leaving[at]
+		},
+		To: func(e entry) node { return way.far(*e.File) },
+		Allow: func(e entry) bool {
+			return g.isStep(*e.File) && g.accepted(e, leaving[way.near(*e.File)]) != nil
+		},
+	}
+	for reached, chain := range walk.Reachable(start) {
+		if !isGoal(reached) {
+			continue
 		}
-		for _, e := range steps[at] {
-			next := far(*e.File)
-			if _, seen := via[next]; seen || !g.isStep(*e.File) {
-				continue
-			}
-			ids := g.vouchers(e, steps[at])
-			if ids == nil {
-				continue
-			}
-			via[next] = slices.Concat(via[at], ids)
-			goal, newer := g.trees.Versions(next.path)
-			if forward {
-				goal = newer
-			}
-			if next.Version == goal {
-				return via[next]
-			}
-			queue = append(queue, next)
+		var ids []string
+		for _, e := range chain {
+			ids = append(ids, g.accepted(e, leaving[way.near(*e.File)])...)
 		}
+		return ids
 	}
 	return nil
 }
@@ -128,12 +143,12 @@ func (f File) SameEdit(trees Trees) bool {
 	return before.Mode == f.Old.Mode && after.Mode == f.New.Mode && trees.Key(before, after) == f.Key
 }
 
-// vouchers returns the accepted receipts behind an entry: its own or, for a
+// accepted returns the accepted receipts behind an entry: its own or, for a
 // piece, one for each piece from among the given entries. It is nil if any lacks.
-func (g *graph) vouchers(e entry, among []entry) []string {
-	accepted := func(e entry) bool { return g.accept == nil || g.accept(*e.receipt) }
+func (g *graph) accepted(e entry, among []entry) []string {
+	accepts := func(e entry) bool { return g.accept == nil || g.accept(*e.receipt) }
 	if e.Piece.Count == 0 {
-		if accepted(e) {
+		if accepts(e) {
 			return []string{e.receipt.ID}
 		}
 		return nil
@@ -141,7 +156,7 @@ func (g *graph) vouchers(e entry, among []entry) []string {
 	var ids []string
 	for want := (Piece{1, e.Piece.Count, e.Piece.Cut}); want.Index <= want.Count; want.Index++ {
 		i := slices.IndexFunc(among, func(o entry) bool {
-			return o.Piece == want && o.Omitted == "" && o.source() == e.source() && o.target() == e.target() && accepted(o)
+			return o.Piece == want && o.Omitted == "" && o.source() == e.source() && o.target() == e.target() && accepts(o)
 		})
 		if i < 0 {
 			return nil

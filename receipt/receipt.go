@@ -4,8 +4,8 @@
 // # Format
 //
 // A receipt is one JSON object: see [Receipt], and docs/schema/receipt.json. It
-// holds no source and no prose. [Issue] is the only writer, and it needs a
-// [proof.Delivery]. [Parse] is strict: an unknown field makes a file no receipt.
+// holds no source and no prose. To issue one takes a [proof.Delivery]: see
+// [IssueProven]. [Parse] is strict: an unknown field makes a file no receipt.
 // A path that is not UTF-8, or that holds a control character or starts with a
 // double quote, is stored quoted, as a Go string literal.
 //
@@ -132,7 +132,17 @@ func Digest(texts ...string) string {
 	return hex.EncodeToString(h.Sum(nil))
 }
 
-// Issue returns the file for r, with its schema and its delivery filled in.
+// IssueProven is [Issue] for a delivery that must be of r's own prompt: the one
+// whose turns have the digest r.Digests.Prompt.
+func IssueProven(r Receipt, d proof.Delivery) ([]byte, error) {
+	if d.Prompt() == "" || d.Prompt() != r.Digests.Prompt {
+		return nil, errors.New("receipt: what was proven is not this receipt's prompt")
+	}
+	return Issue(r, d)
+}
+
+// Issue returns the file for r, with its schema and its delivery filled in. It
+// takes the caller's word that d is of r's prompt; [IssueProven] checks that.
 func Issue(r Receipt, d proof.Delivery) ([]byte, error) {
 	r.Schema, r.Delivery = Schema, d.Summary()
 	if !r.delivered() {

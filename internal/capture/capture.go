@@ -1,6 +1,9 @@
 // Package capture fixes a change as a pair of git trees, decides which of its
 // files are left out, and renders the rest. The review and the gate both start
 // here, so they cannot disagree on what a change is.
+//
+// A [Change] keeps its trees to itself. Its exclusions and its masking are fixed
+// when it is captured, and every method that returns text applies them.
 package capture
 
 import (
@@ -25,40 +28,62 @@ const (
 	MaxDiffBytes = 1 << 30
 )
 
-// Options say what to capture.
+// Options say what to capture, and what may be read of it.
 type Options struct {
 	Selection
 	Exclude, Include []string // from the command line
 	UserExclude      []string // from the user's config file
 	Inputs           []string // paths from the root of the files that gave facts or decisions
+	Attach           []string // paths from the root that the caller chose to send, even if they are excluded
+	NoRedact         bool     // leave secrets as they are
 }
 
-// A Change is a captured change.
+// Trees are the ids of the two sides of a change.
+type Trees struct {
+	Old string `json:"old"`
+	New string `json:"new"`
+}
+
+// A Change is a captured change. Nothing alters it once it is returned.
 type Change struct {
 	Range
-	Old, New *git.Tree
-	Files    []File       // by path
-	Config   config.Layer // the repository's, from the old side
-	Pending  config.Layer // from the new side, if the change edits it
-	Notes    []string     // what the caller should know
+	Trees   Trees
+	Files   Files
+	Config  config.Layer // the repository's, from the old side
+	Pending config.Layer // from the new side, if the change edits it
+	Notes   []string     // what the caller should know
 
 	repo      *git.Repo
-	masker    *secret.Masker
-	texts     map[string]Text // some of the new side, by path
-	differing int             // how many paths differ between the trees
+	old, new  *git.Tree
+	rules     *rules
+	masker    *secret.Masker // nil with NoRedact
+	differing int            // how many paths differ between the trees
 }
 
 // A File is one changed file.
 type File struct {
 	Path      string
-	OldPath   string // if it was renamed, which [Change.Render] finds out
 	Old, New  receipt.Version
 	Omitted   Reason
 	Untracked bool
 
+	// Only the files of a [Diff] have these.
+	OldPath string // if it was renamed
 	Patch   string
 	Remarks []string     // what the patch does not show, such as its encoding
 	Masks   []secret.Hit // in either version of the file, sent or not
+}
+
+// Files are sorted by path.
+type Files []File
+
+// Find returns the file with a path, or nil.
+func (files Files) Find(path string) *File {
+	i, found := slices.BinarySearchFunc(files, File{Path: path}, byPath)
+	if !found {
+		return nil
+	}
+	return &files[i]
 }
 
 // Capture fixes the change and lists its files. It reads none of their content
@@ -68,30 +93,74 @@ func Capture(ctx context.Context, repo *git.Repo, o Options) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Change{Range: r, repo: repo, Old: repo.Tree(cmp.Or(r.From.Tree, repo.EmptyTree()))}
-	var oldConfigErr error
-	if c.Config, oldConfigErr = ReadConfig(ctx, c.Old); oldConfigErr != nil && fault.From(ctx, oldConfigErr).Code != fault.BadConfig {
+	c, oldConfigErr := start(ctx, repo, cmp.Or(r.From.Tree, repo.EmptyTree()), o)
+	if oldConfigErr != nil && fault.From(ctx, oldConfigErr).Code != fault.BadConfig {
 		return nil, oldConfigErr
 	}
-	rules := newRules(c.Old, config.Resolve(c.Config), o)
-
-	newTree, untracked := r.To.Tree, map[string]bool(nil)
+	c.Range = r
+	c.Trees.New = r.To.Tree
+	var untracked map[string]bool
 	if r.Uncommitted {
-		if newTree, untracked, err = c.snapshot(ctx, rules); err != nil {
+		c.Trees.New, untracked, err = c.snapshot(ctx, c.rules)
+		if err != nil {
 			return nil, err
 		}
 	}
-	c.New = repo.Tree(newTree)
-	if err := c.list(ctx, rules, untracked); err != nil {
+	c.new = repo.Tree(c.Trees.New)
+	if err := c.list(ctx, c.rules, untracked); err != nil {
 		return nil, err
 	}
-	c.checkChoices(rules, o.Exclude)
+	c.checkChoices(c.rules, o.Exclude)
 	return c, c.checkConfig(ctx, oldConfigErr)
+}
+
+// Committed returns HEAD as an empty change, for work that has no change of its
+// own, such as a plan. With a nil repository it has no config and no files.
+func Committed(ctx context.Context, repo *git.Repo, o Options) (*Change, error) {
+	if repo == nil {
+		return &Change{masker: o.masker()}, nil
+	}
+	head, err := repo.Lookup(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	return start(ctx, repo, cmp.Or(head.Tree, repo.EmptyTree()), o)
+}
+
+// start returns the empty change at a tree. The error is that of [ReadConfig].
+func start(ctx context.Context, repo *git.Repo, tree string, o Options) (*Change, error) {
+	old := repo.Tree(tree)
+	layer, err := ReadConfig(ctx, old)
+	return &Change{
+		Trees:  Trees{Old: tree, New: tree},
+		Config: layer,
+		repo:   repo,
+		old:    old,
+		new:    old,
+		rules:  newRules(old, config.Resolve(layer), o),
+		masker: o.masker(),
+	}, err
+}
+
+func (o Options) masker() *secret.Masker {
+	if o.NoRedact {
+		return nil
+	}
+	return new(secret.Masker)
+}
+
+// Versions returns a path's state on each side, whether or not it changed.
+func (c *Change) Versions(ctx context.Context, path string) (before, after receipt.Version, err error) {
+	if f := c.Files.Find(path); f != nil {
+		return f.Old, f.New, nil
+	}
+	entry, err := c.new.Find(ctx, path)
+	return Version(entry), Version(entry), err
 }
 
 // list adds the files that differ between the trees to those already left out.
 func (c *Change) list(ctx context.Context, rules *rules, untracked map[string]bool) error {
-	deltas, err := c.repo.Changes(ctx, c.Old.ID, c.New.ID)
+	deltas, err := c.repo.Changes(ctx, c.Trees.Old, c.Trees.New)
 	if err != nil {
 		return err
 	}
@@ -186,24 +255,16 @@ func ReadConfig(ctx context.Context, tree *git.Tree) (config.Layer, error) {
 	return config.Parse(config.FileName, data, config.Repo)
 }
 
-// File returns the changed file with a path, or nil.
-func (c *Change) File(path string) *File {
-	if i, found := slices.BinarySearchFunc(c.Files, File{Path: path}, byPath); found {
-		return &c.Files[i]
-	}
-	return nil
-}
-
 // checkConfig lets a broken config pass only in the change that mends it.
 func (c *Change) checkConfig(ctx context.Context, oldErr error) (err error) {
-	if c.File(config.FileName) == nil {
+	if c.Files.Find(config.FileName) == nil {
 		if oldErr != nil {
 			broken := fault.From(ctx, oldErr)
 			return broken.Try("%s; a change that mends the file is reviewed as usual", broken.Hint)
 		}
 		return nil
 	}
-	if c.Pending, err = ReadConfig(ctx, c.New); err != nil {
+	if c.Pending, err = ReadConfig(ctx, c.new); err != nil {
 		return err
 	}
 	if oldErr != nil {

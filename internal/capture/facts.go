@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/fault"
-	"github.com/agy-review/agy-review/internal/git"
 	"github.com/agy-review/agy-review/internal/text"
 )
 
@@ -36,14 +35,16 @@ func OwnFacts(facts string) string {
 	return text.Trim(facts)
 }
 
-// StandingFacts returns the facts in one file of a tree, and whether the file is there.
-func StandingFacts(ctx context.Context, tree *git.Tree, path string) (facts string, found bool, err error) {
-	data, found, err := tree.ReadFile(ctx, path, MaxInputBytes)
+// StandingFacts returns the facts in a file that the repository's config names.
+func (c *Change) StandingFacts(ctx context.Context, side Side, path string) (Text, error) {
+	data, found, err := c.tree(side).ReadFile(ctx, path, MaxInputBytes)
 	if err != nil {
-		return "", false, err
+		return Text{}, err
 	}
-	if facts, err = text.Decode(data); err != nil {
-		return "", true, fault.New(fault.BadInput, "the standing facts in %s: %v", text.Path(path), err).Try("save the file as UTF-8")
+	decoded, err := text.Decode(data)
+	if err != nil {
+		return Text{Found: true}, fault.New(fault.BadInput, "the standing facts in %s: %v", text.Path(path), err).Try("save the file as UTF-8")
 	}
-	return OwnFacts(text.Unix(facts)), found, nil
+	facts, masks := c.Mask(OwnFacts(text.Unix(decoded)))
+	return Text{Found: found, Body: facts, Masks: masks}, nil
 }

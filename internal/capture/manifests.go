@@ -51,7 +51,7 @@ var gradle = text.Pattern(`(?:source|target)Compatibility\s*=?\s*[\w.'"]+|JavaLa
 
 // Declared returns the language and toolchain versions in the manifests nearest
 // to some changed paths, one manifest a line, within 2 kB.
-func (c *Change) Declared(ctx context.Context, paths []string) (string, error) {
+func (c *Change) Declared(ctx context.Context, paths []string) (Text, error) {
 	nearest := make(map[string]string) // the kind of each manifest, by its path
 	visited := make(map[string]bool)
 	for _, p := range paths {
@@ -62,9 +62,9 @@ func (c *Change) Declared(ctx context.Context, paths []string) (string, error) {
 		found := make(map[string]bool)
 		for dir := p; dir != "."; {
 			dir = path.Dir(dir)
-			entries, err := c.New.List(ctx, dir)
+			entries, err := c.new.List(ctx, dir)
 			if err != nil {
-				return "", err
+				return Text{}, err
 			}
 			for _, e := range entries {
 				kind := e.Name
@@ -72,16 +72,20 @@ func (c *Change) Declared(ctx context.Context, paths []string) (string, error) {
 					kind = "*.csproj"
 				}
 				if manifests[kind] != nil && e.IsFile() && !found[kind] {
-					found[kind], nearest[path.Join(dir, e.Name)] = true, kind
+					found[kind] = true
+					nearest[path.Join(dir, e.Name)] = kind
 				}
 			}
 		}
 	}
 	var b strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(nearest)) {
-		data, _, err := c.New.ReadFile(ctx, name, maxManifestBytes)
+		if c.rules.withholds(name) {
+			continue
+		}
+		data, _, err := c.new.ReadFile(ctx, name, maxManifestBytes)
 		if err != nil {
-			return "", err
+			return Text{}, err
 		}
 		content, err := text.Decode(data)
 		if err != nil {
@@ -93,5 +97,5 @@ func (c *Change) Declared(ctx context.Context, paths []string) (string, error) {
 			b.WriteString(line)
 		}
 	}
-	return b.String(), nil
+	return c.masked(b.String()), nil
 }

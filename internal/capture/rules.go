@@ -44,6 +44,7 @@ type rules struct {
 	old                                   *git.Tree
 	repo, user, flag, include, credential gitignore.Matcher
 	chosen, inputs                        []string                   // the patterns of --include; the files that gave facts or decisions
+	attached                              []string                   // the files that the caller sends whatever the rules say
 	guarded                               []string                   // the files that reviews and the gate rely on
 	attributes                            map[string][]generatedRule // all that apply in a directory, weakest first
 }
@@ -61,7 +62,7 @@ func newRules(old *git.Tree, repo config.Settings, o Options) *rules {
 	}
 	return &rules{
 		old: old, repo: matcher(repo.Exclude), user: matcher(o.UserExclude), flag: matcher(o.Exclude),
-		include: matcher(o.Include), credential: matcher(credentialFiles), chosen: o.Include, inputs: o.Inputs, guarded: guarded,
+		include: matcher(o.Include), credential: matcher(credentialFiles), chosen: o.Include, inputs: o.Inputs, guarded: guarded, attached: o.Attach,
 		attributes: make(map[string][]generatedRule),
 	}
 }
@@ -78,6 +79,17 @@ func (r *rules) private(file string) Reason {
 		return Credential
 	}
 	return ""
+}
+
+// withholds reports whether a file is kept from the model by its name: it looks
+// like a credential store, or an exclusion matches it.
+func (r *rules) withholds(file string) bool {
+	parts := strings.Split(file, "/")
+	if r.credential.Match([]string{path.Base(file)}, false) {
+		return true
+	}
+	excluded := r.repo.Match(parts, false) || r.user.Match(parts, false) || r.flag.Match(parts, false)
+	return excluded && !r.include.Match(parts, false)
 }
 
 // reason returns why a file is left out by its name, or "". The repository's

@@ -67,11 +67,11 @@ func TestSnapshotEqualsGitAdd(t *testing.T) {
 		}
 		c, err := Capture(t.Context(), repo, Options{})
 		if err == nil {
-			err = c.Render(t.Context(), 3, nil)
+			_, err = c.Render(t.Context(), 3)
 		}
 		repo.Close()
 		want := sh("rm -f .git/copy; cp -p .git/index .git/copy; export GIT_INDEX_FILE=.git/copy; git add -A && git write-tree")
-		if err != nil || c.New.ID != want {
+		if err != nil || c.Trees.New != want {
 			t.Fatalf("round %d: %v; git add gives another tree after:\n%s\n%s", round, err, script, sh("git status --porcelain=v2 -uall; find . -name .git -prune -o -ls"))
 		}
 	}

@@ -26,7 +26,7 @@ const (
 
 // Map lists the directories around some changed paths, in at most limit bytes: first
 // their own, then those above, then those beside and below.
-func (c *Change) Map(ctx context.Context, paths []string, limit int) (string, error) {
+func (c *Change) Map(ctx context.Context, paths []string, limit int) (Text, error) {
 	weight := make(map[string]int)
 	for _, p := range paths {
 		weight[path.Dir(p)]++
@@ -44,9 +44,9 @@ func (c *Change) Map(ctx context.Context, paths []string, limit int) (string, er
 	var lines []string
 	share := max(limit/2/max(len(queue), 1), 400)
 	for i, left := 0, limit; i < len(queue); i++ {
-		entries, err := c.New.List(ctx, queue[i])
+		entries, err := c.new.List(ctx, queue[i])
 		if err != nil {
-			return "", err
+			return Text{}, err
 		}
 		// Exported receipts would make the prompt differ from one review to the next.
 		entries = slices.DeleteFunc(slices.Clone(entries), func(e git.Entry) bool { return path.Join(queue[i], e.Name) == path.Dir(store.ExportDir) })
@@ -62,7 +62,12 @@ func (c *Change) Map(ctx context.Context, paths []string, limit int) (string, er
 		lines = append(lines, line)
 	}
 	slices.Sort(lines)
-	return strings.Join(lines, ""), nil
+	return c.masked(strings.Join(lines, "")), nil
+}
+
+func (c *Change) masked(s string) Text {
+	body, masks := c.Mask(s)
+	return Text{Found: true, Body: body, Masks: masks}
 }
 
 func listing(dir string, entries []git.Entry, room int) string {
@@ -83,13 +88,13 @@ func listing(dir string, entries []git.Entry, room int) string {
 	return b.String() + "\n"
 }
 
-// Messages returns the messages of the commits in the change, within 6 kB, and
-// the secrets that were masked in them.
-func (c *Change) Messages(ctx context.Context) (all string, masks []secret.Hit, err error) {
+// Messages returns the messages of the commits in the change, within 6 kB.
+func (c *Change) Messages(ctx context.Context) (Text, error) {
 	if c.From.ID == c.To.ID {
-		return "", nil, nil
+		return Text{}, nil
 	}
 	messages, err := c.repo.Messages(ctx, c.From, c.To, maxMessages)
+	var masks []secret.Hit
 	var b strings.Builder
 	for i, m := range messages {
 		m, hits := c.masker.Mask(strings.TrimSpace(text.Unix(m))) // before clipping, which could halve a secret
@@ -100,5 +105,5 @@ func (c *Change) Messages(ctx context.Context) (all string, masks []secret.Hit, 
 		}
 		b.WriteString("- " + strings.ReplaceAll(m, "\n", "\n  ") + "\n")
 	}
-	return b.String(), masks, err
+	return Text{Found: true, Body: b.String(), Masks: masks}, err
 }

@@ -3,7 +3,9 @@ package capture
 import (
 	"context"
 	"io"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/agy-review/agy-review/internal/git"
 	"github.com/agy-review/agy-review/internal/secret"
@@ -14,21 +16,57 @@ import (
 // that it reads, which widening will ask for again.
 const maxKeptBytes = 8 << 20
 
+// A Side is one of the two trees of a change.
+type Side int
+
+// The sides.
+const (
+	New Side = iota
+	Old
+)
+
+func (c *Change) tree(side Side) *git.Tree {
+	if side == Old {
+		return c.old
+	}
+	return c.new
+}
+
 // A Text is a file as the model is to see it: as UTF-8, with its secrets masked.
-// For a symbolic link that is the target's name. A binary has no body.
+// For a symbolic link that is the target's name. A binary has no body, and of a
+// file that is withheld only the line breaks remain.
 type Text struct {
-	Found, Binary bool
-	Body          string
-	Masks         []secret.Hit
+	Found, Binary, Withheld bool
+	Body                    string
+	Masks                   []secret.Hit
 
 	encoding string // if it was converted
 }
 
-// Text returns a file of one of the change's trees.
-func (c *Change) Text(ctx context.Context, tree *git.Tree, name string) (t Text, err error) {
-	if t, ok := c.texts[name]; ok && tree == c.New {
-		return t, nil
+// Text returns a file from one side of the change.
+func (c *Change) Text(ctx context.Context, side Side, name string) (Text, error) {
+	name = path.Clean(name)
+	t, err := c.text(ctx, c.tree(side), name)
+	if t.Found && c.rules.withholds(name) && !c.chose(name) {
+		lineBreaks := strings.Repeat("\n", text.Lines(t.Body))
+		return Text{Found: true, Binary: t.Binary, Withheld: true, Body: lineBreaks}, err
 	}
+	return t, err
+}
+
+// chose reports whether the caller has put a file before the model: by attaching
+// it, or as a part of the change that is not left out.
+func (c *Change) chose(name string) bool {
+	f := c.Files.Find(name)
+	return f != nil && f.Omitted == "" || slices.Contains(c.rules.attached, name)
+}
+
+// Mask withholds the secrets in a text of the caller's. A secret that is in the
+// change too gets the same number in both.
+func (c *Change) Mask(s string) (string, []secret.Hit) { return c.masker.Mask(s) }
+
+// text reads a file, whatever the exclusions say.
+func (c *Change) text(ctx context.Context, tree *git.Tree, name string) (t Text, err error) {
 	e, err := tree.Find(ctx, name)
 	if t.Found = e.Mode != "" && e.Mode != git.ModeDir; !t.Found || e.Mode == git.ModeSubmodule {
 		return t, err

@@ -8,10 +8,12 @@ import (
 	"time"
 
 	"github.com/agy-review/agy-review/contract"
+	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/gate"
 	"github.com/agy-review/agy-review/internal/git"
+	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/report"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/review"
@@ -97,7 +99,7 @@ func defineShow(a *app, f *flags) action {
 		if err := out.check(); err != nil {
 			return err
 		}
-		res, err := review.Show(s, append(args, review.Last)[0])
+		res, err := history.In(s).Show(append(args, history.Last)[0])
 		if err != nil {
 			res = result.Failure(fault.From(ctx, err))
 		}
@@ -110,8 +112,11 @@ func remote(ctx context.Context, repo *git.Repo, s store.Store, name string) (tr
 	if err != nil {
 		return transport.Remote{}, err
 	}
-	_, layer, err := review.Committed(ctx, repo)
-	return transport.Remote{Repo: repo, Store: s, Name: cmp.Or(name, "origin"), Prefix: sources.With(layer).RefPrefix}, err
+	head, err := capture.Committed(ctx, repo, capture.Options{})
+	if err != nil {
+		return transport.Remote{}, err
+	}
+	return transport.Remote{Repo: repo, Store: s, Name: cmp.Or(name, "origin"), Prefix: sources.With(head.Config).RefPrefix}, nil
 }
 
 func defineTransfer(done string, move func(transport.Remote, context.Context) (store.Pile, error)) func(*app, *flags) action {

@@ -70,7 +70,7 @@ func (r *Report) liveReview(ctx context.Context, flags config.Layer, progress re
 		{Key: "max_prompt_bytes", Text: "6000"}, {Key: "max_total_bytes", Text: "24000"}, {Key: "seal_bytes", Text: "2048"}, {Key: "proof_retries", Text: "0"},
 	})
 	req := review.Request{
-		Dir: dir, Mode: contract.Code, Flags: flags, Include: []string{"*"}, Probe: true, DryRun: true,
+		Dir: dir, Mode: contract.Code, Flags: flags, Include: []string{"*"}, Probe: true, DryRun: true, Throwaway: true,
 		Facts: "This is a generated table of random names, made to test delivery. Nothing uses it.",
 	}
 	plan := review.Run(ctx, req, review.Quiet{})
@@ -82,7 +82,6 @@ func (r *Report) liveReview(ctx context.Context, flags config.Layer, progress re
 	req.DryRun = false
 	res := review.Run(ctx, req, turnsOnly{progress: progress})
 	if res.Error != nil {
-		res.Error.Hint, _, _ = strings.Cut(res.Error.Hint, "; the answer is in ") // it goes with the directory
 		return res.Error
 	}
 	r.ok("live proof", "fed in %s; %s; model %s", text.Count(res.Delivery.Parts, "part"), report.Proven(*res.Delivery), res.Model)

@@ -1,20 +1,23 @@
-// Package gate checks that every file of a change is covered by receipts. It
-// calls no model. The rule itself is in package receipt; this one finds the
-// change, the policy and the receipts, and explains the outcome.
+// Package gate checks that every file of a change is covered by receipts. It calls
+// no model. Package coverage decides; this one gathers what that needs, and says
+// what to do about a failure.
 package gate
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/config"
+	"github.com/agy-review/agy-review/internal/coverage"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/git"
 	"github.com/agy-review/agy-review/internal/result"
-	"github.com/agy-review/agy-review/receipt"
+	"github.com/agy-review/agy-review/internal/store"
+	"github.com/agy-review/agy-review/internal/target"
+	"github.com/agy-review/agy-review/internal/transport"
 )
 
 // Options say what to check, and where else to look for receipts.
@@ -28,143 +31,102 @@ type Options struct {
 
 // Run checks a change. A failure is a result too.
 func Run(ctx context.Context, o Options) result.Gate {
-	g := &gate{Options: o, now: time.Now(), result: result.NewGate()}
-	if err := g.run(ctx); err != nil {
-		g.result.Error = fault.From(ctx, err)
-	} else {
-		g.result.Status = result.GatePassed
+	res, err := run(ctx, o)
+	res.Notes = withoutRepeats(res.Notes)
+	if err != nil {
+		res.Error = fault.From(ctx, err)
+		return res
 	}
-	return g.result
+	res.Status = result.GatePassed
+	return res
 }
 
-type gate struct {
-	Options
-	now     time.Time
+// A scene is the change that is checked, and what it is held to.
+type scene struct {
 	repo    *git.Repo
 	sources config.Sources
-	target  target
+	target  target.Target
 	change  *capture.Change
-	trees   *trees
-	policy  policy
-	pool    pool
-	result  result.Gate
+	policy  coverage.Policy
 }
 
-func (g *gate) run(ctx context.Context) (err error) {
-	if g.sources, err = config.Load(nil); err != nil {
-		return err
+func run(ctx context.Context, o Options) (result.Gate, error) {
+	res := result.NewGate()
+	sources, err := config.Load(nil)
+	if err != nil {
+		return res, err
 	}
-	if g.repo, err = git.Open(ctx, g.Dir); err != nil {
-		return err
+	repo, err := git.Open(ctx, o.Dir)
+	if err != nil {
+		return res, err
 	}
-	defer g.repo.Close()
-	if g.target, err = findTarget(ctx, g.repo, g.Base, g.Head); err != nil {
-		return err
+	defer repo.Close()
+	aim, err := target.Find(ctx, repo, o.Base, o.Head)
+	if err != nil {
+		return res, err
 	}
 	// The user's own exclusions play no part: only the repository's rules pass a file.
-	if g.change, err = capture.Capture(ctx, g.repo, capture.Options{Selection: g.target.Selection}); err != nil {
-		return err
+	change, err := capture.Capture(ctx, repo, capture.Options{Selection: aim.Selection})
+	if err != nil {
+		return res, err
 	}
-	g.result.Range = g.change.Label
-	g.note(g.change.Notes...)
-	if err := g.readPolicy(ctx); err != nil {
-		return err
+	res.Range = change.Label
+	policy, err := coverage.ReadPolicy(ctx, repo, change)
+	res.Notes = slices.Concat(change.Notes, policy.Notes)
+	if err != nil {
+		return res, err
 	}
-	if err := g.gather(ctx); err != nil {
-		return err
+	s := scene{repo: repo, sources: sources, target: aim, change: change, policy: policy}
+	found, err := gather(ctx, s, o)
+	res.Notes = append(res.Notes, found.Skipped...)
+	if err != nil {
+		return res, err
 	}
-	if err := g.check(ctx); err != nil {
-		return err
+	report, err := coverage.Assess(ctx, coverage.Case{Files: change.Files, Trees: change, Policy: policy, Receipts: found.Receipts, Now: time.Now()})
+	res.Files = append(res.Files, report.Files...)
+	res.Receipts = append(res.Receipts, report.Receipts...)
+	res.Notes = append(res.Notes, report.Notes...)
+	if err != nil {
+		return res, err
 	}
-	if slices.ContainsFunc(g.result.Files, func(f result.GateFile) bool { return !f.State.Passes() }) {
-		return g.failure(ctx)
+
+	if len(report.Failing()) > 0 {
+		res.Remedy = remedy(ctx, s, report)
+		res.Notes = append(res.Notes, otherCauses(s, o, len(found.Receipts))...)
+		return res, failure(ctx, s, report, res.Remedy)
 	}
-	if g.change.New.ID != g.change.To.Tree {
-		g.note("this includes uncommitted work, which a gate in CI will not see until it is committed")
+	if change.Trees.New != change.To.Tree {
+		res.Notes = append(res.Notes, "this includes uncommitted work, which a gate in CI will not see until it is committed")
 	}
-	return nil
+	return res, nil
 }
 
-func (g *gate) check(ctx context.Context) error {
-	var paths []string
-	for _, f := range g.change.Files {
-		if g.exemption(f) == "" {
-			paths = append(paths, f.Path)
+// gather returns the receipts at hand, after fetching if that was asked for.
+func gather(ctx context.Context, s scene, o Options) (store.Pile, error) {
+	var skipped []string
+	if o.Fetch {
+		remote := transport.Remote{
+			Repo:   s.repo,
+			Store:  store.In(s.repo.CommonDir),
+			Name:   cmp.Or(o.Remote, "origin"),
+			Prefix: s.sources.With(s.policy.Config).RefPrefix,
+		}
+		fetched, err := remote.Fetch(ctx)
+		skipped = fetched.Skipped
+		if err != nil {
+			return store.Pile{Skipped: skipped}, err
 		}
 	}
-	g.trees = newTrees(ctx, g.change)
-	coverage := receipt.Check(paths, g.trees, g.pool.receipts, receipt.Rule{
-		Accept:   func(r receipt.Receipt) bool { return g.refusal(ctx, r) == nil },
-		Advisory: g.policy.Advisory, Single: g.policy.SingleReview, Now: g.now,
+	found, err := coverage.Gather(ctx, s.repo, s.change, o.Receipts)
+	found.Skipped = append(skipped, found.Skipped...)
+	return found, err
+}
+
+func withoutRepeats(notes []string) []string {
+	seen := make(map[string]bool)
+	return slices.DeleteFunc(notes, func(note string) bool {
+		repeated := seen[note]
+		seen[note] = true
+		return repeated
 	})
-	for _, f := range g.change.Files {
-		if why := g.exemption(f); why != "" {
-			g.result.Files = append(g.result.Files, result.GateFile{Path: f.Path, State: result.LeftOut, Why: string(why)})
-			continue
-		}
-		g.result.Files = append(g.result.Files, g.explain(ctx, f, coverage[0]))
-		coverage = coverage[1:]
-	}
-	g.listReceipts()
-	if g.trees.err != nil {
-		return fmt.Errorf("reading the change: %w", g.trees.err)
-	}
-	return g.policy.err
-}
-
-// exemption returns why a file needs no receipt, or "".
-func (g *gate) exemption(f capture.File) capture.Reason {
-	switch {
-	case f.Path == g.policy.signersFile: // or a stranger could add a key unreviewed
-		return ""
-	case f.Omitted == "" && f.Untracked && g.pool.gaveFacts(f.Path):
-		return capture.Input
-	}
-	return f.Omitted
-}
-
-func (g *gate) note(notes ...string) {
-	for _, n := range notes {
-		if n != "" && !slices.Contains(g.result.Notes, n) {
-			g.result.Notes = append(g.result.Notes, n)
-		}
-	}
-}
-
-// trees shows a captured change to package receipt, and keeps the first error.
-type trees struct {
-	ctx    context.Context
-	change *capture.Change
-	keys   map[[2]receipt.Version]string
-	err    error
-}
-
-func newTrees(ctx context.Context, change *capture.Change) *trees {
-	return &trees{ctx: ctx, change: change, keys: make(map[[2]receipt.Version]string)}
-}
-
-func (t *trees) Versions(path string) (before, after receipt.Version) {
-	if f := t.change.File(path); f != nil {
-		return f.Old, f.New
-	}
-	e, err := t.change.New.Find(t.ctx, path)
-	t.keep(err)
-	return capture.Version(e), capture.Version(e)
-}
-
-func (t *trees) Key(before, after receipt.Version) string {
-	key, known := t.keys[[2]receipt.Version{before, after}]
-	if !known {
-		var err error
-		key, err = t.change.Key(t.ctx, before, after)
-		t.keep(err)
-		t.keys[[2]receipt.Version{before, after}] = key
-	}
-	return key
-}
-
-func (t *trees) keep(err error) {
-	if t.err == nil {
-		t.err = err
-	}
 }

@@ -2,15 +2,15 @@ package review
 
 import (
 	"context"
-	"path"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/agy-review/agy-review/assemble"
 	"github.com/agy-review/agy-review/internal/capture"
+	"github.com/agy-review/agy-review/internal/cite"
 	"github.com/agy-review/agy-review/internal/config"
-	"github.com/agy-review/agy-review/internal/fault"
+	"github.com/agy-review/agy-review/internal/plan"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/secret"
 	"github.com/agy-review/agy-review/internal/text"
@@ -19,139 +19,155 @@ import (
 // narrowContext is the context of a hunk that is not widened.
 const narrowContext = 3
 
-// prepareCode captures the change and plans its review. With nothing to review,
-// there are no batches.
-func (r *run) prepareCode(ctx context.Context) ([]*batch, error) {
-	if err := r.capture(ctx); err != nil {
-		return nil, err
-	}
+// prepareCode renders a captured change, and plans its review.
+func prepareCode(ctx context.Context, w workspace, t task, log *journal) (subject, error) {
+	log.subject(t.change.Label, nil)
+	log.tell("range: %s", t.change.Label)
+	log.note(t.change.Notes...)
 	// Looking at the branch's history takes a few processes, so it runs beside the rest.
 	outside := make(chan string, 1)
 	go func() {
-		note, _ := r.change.Outside(ctx) // a hint that cannot be worked out is no failure
+		note, _ := t.change.Outside(ctx) // a hint that cannot be worked out is no failure
 		outside <- note
 	}()
-	whole, err := r.assemble(ctx)
-	if r.note(<-outside); err != nil || whole == nil {
-		return nil, err
+	defer func() { log.note(<-outside) }()
+	if !slices.ContainsFunc(t.change.Files, func(f capture.File) bool { return f.Omitted != capture.Input }) {
+		return subject{}, nil
 	}
-	batches, err := r.plan(ctx, whole)
+
+	b, err := writeBrief(ctx, w, t, log)
 	if err != nil {
-		return nil, err
+		return subject{}, err
 	}
-	for _, b := range batches {
-		for _, f := range b.files {
-			sent := slices.DeleteFunc(slices.Clone(f.Masks), func(h secret.Hit) bool { return !strings.Contains(f.Patch, h.Label) })
-			// A secret on both sides of the change is reported once, on the new side.
-			seen := make(map[string]bool)
-			r.reportMasks(f.Path, slices.DeleteFunc(sent, func(h secret.Hit) (again bool) {
-				again, seen[h.Label] = seen[h.Label], true
-				return again
-			}))
-		}
+	diff, err := render(ctx, t, log)
+	if err != nil {
+		return subject{}, err
 	}
-	return batches, nil
+	around, err := surroundings(ctx, w, t, diff, log)
+	if err != nil {
+		return subject{}, err
+	}
+	planned, err := plan.Code(ctx, plan.Change{
+		Brief:  b.Brief,
+		Files:  diff.Files,
+		Around: around,
+		Source: diff,
+		Widen:  t.settings.Context == config.AutoContext,
+		Split:  t.splits(),
+	}, limits(t.settings))
+	if err != nil {
+		return subject{}, suggestSplit(t, err)
+	}
+	if planned.Narrowed {
+		log.tell("context: three lines, as whole functions would not fit")
+	}
+	s := subject{
+		label:    t.change.Label,
+		files:    listFiles(planned.Files),
+		batches:  t.Shard.take(planned.Batches, log),
+		grounded: b.grounded,
+		cites:    citesInChange(ctx, diff),
+		next:     nextRound(t, b, around.References, len(planned.Batches) == 1),
+	}
+	log.subject(s.label, s.files)
+	reportSentMasks(s.batches, log)
+	return s, nil
 }
 
-func (r *run) capture(ctx context.Context) (err error) {
-	r.req.Inputs = slices.Clone(r.req.Inputs)
-	for i, name := range r.req.Inputs {
-		r.req.Inputs[i] = r.fromRoot(name)
-	}
-	r.branch = sync.OnceValue(func() string { return r.repo.Branch(ctx) })
-	if err := r.recallEarlier(ctx); err != nil {
-		return err
-	}
-	r.change, err = capture.Capture(ctx, r.repo, capture.Options{
-		Selection: r.req.Selection, Exclude: r.req.Exclude, Include: r.req.Include,
-		UserExclude: config.Resolve(r.sources.User).Exclude, Inputs: r.req.Inputs,
-	})
-	if err != nil {
-		return err
-	}
-	r.settle(r.change.Config)
-	r.result.Range = r.change.Label
-	r.tell("range: %s", r.change.Label)
-	r.note(r.change.Notes...)
-	return nil
-}
-
-// assemble renders the change, and returns all of it as one batch.
-func (r *run) assemble(ctx context.Context) (*batch, error) {
-	if !slices.ContainsFunc(r.change.Files, func(f capture.File) bool { return f.Omitted != capture.Input }) {
-		return nil, nil
-	}
-	if err := r.writeBrief(ctx, r.change.Old); err != nil {
-		return nil, err
-	}
-	lines := r.settings.Context
+func render(ctx context.Context, t task, log *journal) (*capture.Diff, error) {
+	lines := t.settings.Context
 	if lines == config.AutoContext {
 		lines = narrowContext
 	}
-	if err := r.change.Render(ctx, lines, r.masker); err != nil {
+	diff, err := t.change.Render(ctx, lines)
+	if err != nil {
 		return nil, err
 	}
-	b := &batch{index: 1}
-	for _, f := range r.change.Files {
-		b.files = append(b.files, piece{File: f})
+	for _, f := range diff.Files {
 		if f.Omitted != "" {
-			r.tell("left out: %s (%s)", text.Path(f.Path), f.Omitted)
+			log.tell("left out: %s (%s)", text.Path(f.Path), f.Omitted)
 		}
 	}
-	r.listFiles(b)
-	return b, r.surround(ctx, b)
+	log.subject(diff.Label, listFiles(diff.Files))
+	return diff, nil
 }
 
-func (r *run) listFiles(b *batch) {
-	r.result.Files = make([]result.File, len(b.files))
-	for i, f := range b.files {
-		r.result.Files[i] = result.File{Path: f.Path, OldPath: f.OldPath, Bytes: len(f.Patch), Omitted: string(f.Omitted)}
+func listFiles(files capture.Files) []result.File {
+	listed := make([]result.File, len(files))
+	for i, f := range files {
+		listed[i] = result.File{Path: f.Path, OldPath: f.OldPath, Bytes: len(f.Patch), Omitted: string(f.Omitted)}
 	}
+	return listed
 }
 
-// surround adds what the change set tells besides the files.
-func (r *run) surround(ctx context.Context, b *batch) (err error) {
-	c := &b.around
-	if c.References, err = r.attachments(ctx); err != nil {
+// suggestSplit gives the refusal of a change over the budget its next step.
+func suggestSplit(t task, err error) error {
+	var over *plan.OverBudgetError
+	if !errors.As(err, &over) {
 		return err
 	}
-	var masks []secret.Hit
-	if c.Messages, masks, err = r.change.Messages(ctx); err != nil {
-		return err
+	const otherwise = "leave files out with --exclude, or raise --max-total-bytes"
+	if over.IfSplit == nil {
+		return over.Refusal.Try("shorten the facts and attachments, " + otherwise)
 	}
-	if c.Declared, err = r.change.Declared(ctx, b.paths()); err != nil {
-		return err
+	flags := "add --split"
+	if t.After != "" {
+		flags = "replace --after by --split"
 	}
-	if c.Map, err = r.change.Map(ctx, b.paths(), capture.MaxMapBytes); err != nil {
-		return err
+	turns := 0
+	for _, batch := range over.IfSplit {
+		turns += batch.Delivery.Turns
 	}
-	c.Declared, c.Map = r.mask("(manifests)", c.Declared), r.mask("(repository map)", c.Map)
-	r.reportMasks("(commit messages)", masks)
-	c.Earlier, c.ChangedSince = r.earlierRound()
-	return nil
+	if turns > t.settings.TurnLimit(true) {
+		flags += fmt.Sprintf(" --max-turns %d", turns)
+	}
+	return over.Refusal.Try("%s to review it as %s in %s; or %s", flags, text.Count(len(over.IfSplit), "batch"), text.Count(turns, "turn"), otherwise)
 }
 
-func (r *run) attachments(ctx context.Context) ([]assemble.Reference, error) {
-	var all []assemble.Reference
-	for _, given := range r.req.Attach {
-		name := r.fromRoot(given)
-		t, err := r.change.Text(ctx, r.change.New, name)
-		if err == nil && !t.Found {
-			name = path.Clean(given)
-			t, err = r.change.Text(ctx, r.change.New, name)
+// take returns the batches that are the shard's share.
+func (s Shard) take(all []plan.Batch, log *journal) []plan.Batch {
+	if s.Count == 0 {
+		return all
+	}
+	var share []plan.Batch
+	for i := s.Index - 1; i < len(all); i += s.Count {
+		share = append(share, all[i])
+	}
+	log.note(fmt.Sprintf("shard %d/%d has %d of the change's %s", s.Index, s.Count, len(share), text.Count(len(all), "batch")))
+	return share
+}
+
+// reportSentMasks reports the masks that stand in the patches. A secret on both
+// sides of the change is reported once, on the new side.
+func reportSentMasks(batches []plan.Batch, log *journal) {
+	for _, batch := range batches {
+		for _, f := range batch.Files {
+			var sent []secret.Hit
+			seen := make(map[string]bool)
+			for _, hit := range f.Masks {
+				if !seen[hit.Label] && strings.Contains(f.Patch, hit.Label) {
+					sent = append(sent, hit)
+				}
+				seen[hit.Label] = true
+			}
+			log.masks(f.Path, sent)
 		}
-		switch {
-		case err != nil:
-			return nil, err
-		case !t.Found:
-			return nil, fault.New(fault.NotFound, "--attach %s: the reviewed tree has no such file", text.Path(given)).
-				Try("name one file inside the repository that git does not ignore")
-		case t.Binary:
-			return nil, fault.New(fault.BadInput, "--attach %s: the file is binary", text.Path(given)).Try("describe it in --facts instead")
-		case !slices.ContainsFunc(all, func(a assemble.Reference) bool { return a.Path == name }):
-			r.reportMasks(name, t.Masks)
-			all = append(all, assemble.Reference{Path: name, Text: t.Body})
-		}
 	}
-	return all, nil
+}
+
+// citesInChange lets a finding cite any file of the change's trees.
+func citesInChange(ctx context.Context, diff *capture.Diff) cite.Subject {
+	var s cite.Subject
+	for _, f := range diff.Files {
+		s.Files = append(s.Files, cite.File{Path: f.Path, OldPath: f.OldPath, Patch: f.Patch, LeftOut: f.Omitted != ""})
+	}
+	s.Read = func(path string) (string, bool) {
+		side := capture.New
+		if f := diff.Files.Find(path); f != nil && f.New.Mode == "" {
+			side = capture.Old
+		}
+		file, err := diff.Text(ctx, side, path)
+		return file.Body, file.Found && err == nil
+	}
+	return s
 }

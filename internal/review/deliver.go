@@ -2,215 +2,168 @@ package review
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
-	"github.com/agy-review/agy-review/contract"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/agy-review/agy-review/internal/converse"
 	"github.com/agy-review/agy-review/internal/fault"
+	"github.com/agy-review/agy-review/internal/history"
+	"github.com/agy-review/agy-review/internal/plan"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/reviewer"
-	"github.com/agy-review/agy-review/internal/reviewer/choose"
-	"github.com/agy-review/agy-review/internal/reviewer/standin"
-	"github.com/agy-review/agy-review/internal/sign"
-	"github.com/agy-review/agy-review/internal/text"
-	"github.com/agy-review/agy-review/proof"
-	"github.com/agy-review/agy-review/receipt"
+	"github.com/agy-review/agy-review/internal/store"
 )
 
-// hopeless are the failures that every other batch would meet too.
-var hopeless = []fault.Code{fault.SignedOut, fault.Silent, fault.BadModel, fault.BadAgent, fault.Quota, fault.Rejected}
+// An outcome is what became of one batch.
+type outcome struct {
+	batch    plan.Batch
+	delivery result.Delivery
+	usage    result.Usage
 
-// deliverAll has every batch reviewed that has no stored review. The failure of
-// a batch is kept in the batch.
-func (r *run) deliverAll(ctx context.Context, batches []*batch) (err error) {
-	var key *sign.Key
-	if r.settings.Sign && r.req.spends() {
-		found, err := sign.FindKey(ctx, r.repo)
-		if err != nil {
-			return err
-		}
-		key = &found
-	}
-	var chosen reviewer.Reviewer = standin.Rehearsal{Loss: r.req.Rehearse}
-	if r.req.spends() && len(unpaid(batches)) > 0 {
-		if chosen, err = choose.Reviewer(r.settings); err != nil {
-			return err
-		}
-	}
-	connection, err := chosen.Connect(ctx)
-	if err != nil {
-		return err
-	}
-	defer connection.Close()
-	r.note(connection.Notes()...)
-	r.progress.Ready(r.result)
-
-	var stop atomic.Bool
-	sideBySide(len(batches), r.settings.Jobs, func(i int) {
-		b := batches[i]
-		var err error
-		switch {
-		case b.reused:
-			err = r.remember(b, b.record)
-		case stop.Load():
-			return
-		default:
-			err = r.deliver(ctx, connection.Open(reviewer.State{}), connection.Version(), b)
-		}
-		if err == nil && key != nil {
-			err = r.sign(ctx, *key, b.record)
-		}
-		if err != nil {
-			if b.err = fault.From(ctx, err); ctx.Err() != nil || slices.Contains(hopeless, b.err.Code) {
-				stop.Store(true)
-			}
-		}
-	})
-	return nil
+	review    *history.Review // once it is reviewed
+	reused    bool
+	rehearsed bool
+	echoes    string // what the stand-in answered, if it was rehearsed
+	err       *fault.Error
 }
 
-// sideBySide calls do for 0 to n-1, in order, with at most some calls under way.
-func sideBySide(n, most int, do func(i int)) {
-	var next atomic.Int64
-	var wg sync.WaitGroup
-	for range min(n, most) {
-		wg.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				do(i)
+// notSent returns the outcomes as they stand before any turn.
+func notSent(orders []order) []outcome {
+	outcomes := make([]outcome, len(orders))
+	for i, o := range orders {
+		outcomes[i] = outcome{batch: o.Batch, delivery: o.Delivery, review: o.stored, reused: o.stored != nil}
+	}
+	return outcomes
+}
+
+// fatal are the failures that every other batch would meet too.
+var fatal = []fault.Code{fault.SignedOut, fault.Silent, fault.BadModel, fault.BadAgent, fault.Quota, fault.Rejected}
+
+// deliver has every batch reviewed that has no stored review. The failure of a
+// batch is in its outcome.
+func deliver(ctx context.Context, w workspace, t task, s subject, orders []order, chosen reviewer.Reviewer, turns dump, planned result.Result, log *journal) ([]outcome, error) {
+	record, err := newRecorder(ctx, w, t, s)
+	if err != nil {
+		return nil, err
+	}
+	send := sender{task: t, store: w.store, record: record, turns: turns, log: log}
+	if slices.ContainsFunc(orders, func(o order) bool { return o.stored == nil }) {
+		send.connection, err = chosen.Connect(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer send.connection.Close()
+		log.note(send.connection.Notes()...)
+	}
+	log.progress.Ready(log.result(ctx, planned, nil))
+
+	outcomes := notSent(orders)
+	var stop atomic.Bool
+	var group errgroup.Group
+	group.SetLimit(t.settings.Jobs)
+	for i, o := range orders {
+		group.Go(func() error {
+			out := outcomes[i]
+			var err error
+			if !out.reused && !stop.Load() {
+				out, err = send.batch(ctx, o)
 			}
+			if err == nil && out.review != nil {
+				out.review, err = record.finish(ctx, *out.review)
+			}
+			if err != nil {
+				out.err = fault.From(ctx, err)
+				stop.CompareAndSwap(false, ctx.Err() != nil || slices.Contains(fatal, out.err.Code))
+			}
+			outcomes[i] = out
+			return nil
 		})
 	}
-	wg.Wait()
+	return outcomes, group.Wait()
 }
 
-// deliver sends one batch, proves that it arrived, and records the review.
-func (r *run) deliver(ctx context.Context, session reviewer.Session, agyVersion string, b *batch) error {
-	s, err := r.script(b)
+// A sender takes batches through their conversations.
+type sender struct {
+	task       task
+	connection reviewer.Connection
+	store      store.Store
+	record     recorder
+	turns      dump
+	log        *journal
+}
+
+// batch has one batch reviewed, and records the review.
+func (s sender) batch(ctx context.Context, o order) (outcome, error) {
+	out := outcome{batch: o.Batch, delivery: o.Delivery}
+	script, err := o.Script()
 	if err != nil {
-		return err
+		return out, err
 	}
-	// The hunk keys are worked out while the model thinks.
-	keying, stopKeying := context.WithCancel(ctx)
-	entries := sync.OnceValues(func() ([]receipt.File, error) { return r.keyedEntries(keying, b) })
-	var background sync.WaitGroup
-	defer background.Wait()
+	entries, stopKeying := s.record.startKeying(ctx, o.Batch)
 	defer stopKeying()
-	if r.req.spends() {
-		background.Go(func() { _, _ = entries() })
-	}
 
-	t := talk{run: r, session: session, batch: b}
-	defer func() { r.spent(session.State().Usage) }()
-	answer, delivery, err := t.prove(ctx, s)
+	session := s.connection.Open(reviewer.State{})
+	said, err := converse.Review(ctx, session, script, converse.Options{
+		ProofRetries: s.task.settings.ProofRetries,
+		Watch:        s.watch(o.Batch),
+	})
+	out.delivery = said.Delivery
+	out.usage = session.State().Usage
 	if err != nil {
-		return err
+		return out, s.failure(fault.From(ctx, err), said.Rejected...)
 	}
-	parsed, err := contract.Parse(answer, s.shape)
+	if !s.task.spends() {
+		out.rehearsed = true
+		out.echoes, _, _ = strings.Cut("\n"+said.Answer, "\n### Verdict")
+		return out, nil
+	}
+	review, err := s.record.issue(ctx, o, conversation{Outcome: said, state: session.State(), version: s.connection.Version()}, entries)
 	if err != nil {
-		return r.keep(answer, fault.New(fault.NoVerdict, "%v", err).Try("run the review again"))
+		return out, s.failure(fault.From(ctx, fmt.Errorf("the receipt could not be written: %w", err)), said.Answer)
 	}
-	if !r.req.spends() {
-		b.echoes, _, b.rehearsed = strings.Cut("\n"+answer, "\n### Verdict")
-		return nil
-	}
-	files, err := entries()
-	if err == nil {
-		b.record, err = r.record(ctx, b, reviewed{answer, parsed, delivery, session.State(), agyVersion, files})
-	}
-	if err != nil {
-		return r.keep(answer, fault.From(ctx, fmt.Errorf("the receipt could not be written: %w", err)))
-	}
-	return nil
+	out.review = &review
+	return out, nil
 }
 
-func (r *run) spent(u result.Usage) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.result.Usage != nil {
-		u = u.Plus(*r.result.Usage, 1)
-	}
-	if u != (result.Usage{}) {
-		r.result.Usage = &u
+// watch dumps and reports each turn of a batch.
+func (s sender) watch(batch plan.Batch) func(label, message string) (func(), error) {
+	sent := 0
+	return func(label, message string) (func(), error) {
+		sent++
+		if err := s.turns.write(batch, sent, message); err != nil {
+			return nil, err
+		}
+		if batch.Of > 1 {
+			label = fmt.Sprintf("batch %d, %s", batch.Index, label)
+		}
+		return s.log.progress.Turn(Turn{Label: label, Bytes: len(message)}), nil
 	}
 }
 
-// keep saves an answer that was paid for and not accepted, and adds its path to
+// failure completes the hint of a batch that failed after some answers.
+func (s sender) failure(e *fault.Error, answers ...string) error {
+	if s.task.Rehearse != "" && e.Code == fault.ProofFailed {
+		e = e.Try("this was a rehearsal of the loss %q, and no model was consulted; a real run would stop here too", s.task.Rehearse)
+	}
+	if s.task.Throwaway {
+		return e
+	}
+	return keep(s.store, e, answers...)
+}
+
+// keep saves answers that were paid for and not accepted, and adds their paths to
 // the error's hint.
-func (r *run) keep(answer string, e *fault.Error) error {
-	if path, err := r.store.KeepFailed(answer); err == nil {
-		e.Hint += "; the answer is in " + path
+func keep(s store.Store, e *fault.Error, answers ...string) error {
+	lead := "; the answer is in "
+	for _, answer := range answers {
+		if path, err := s.KeepFailed(answer); err == nil {
+			e.Hint += lead + path
+			lead = ", and the next in "
+		}
 	}
 	return e
-}
-
-// A talk is one batch's conversation.
-type talk struct {
-	*run
-	session reviewer.Session
-	batch   *batch
-	sent    int
-}
-
-// prove sends the turns, and returns the first answer whose echoes are right.
-func (t *talk) prove(ctx context.Context, s script) (answer string, d proof.Delivery, err error) {
-	for i, message := range s.turns {
-		if answer, err = t.say(ctx, fmt.Sprintf("turn %d of %d", i+1, len(s.turns)), message); err != nil {
-			return "", d, err
-		}
-	}
-	for challenge := s.challenge; ; {
-		var unproven *proof.UnprovenError
-		if d, err = challenge.Check(answer); !errors.As(err, &unproven) {
-			return answer, d, err
-		}
-		challenge = unproven.Retry
-		retry := contract.Shape{Addresses: challenge.Addresses(), Earlier: s.shape.Earlier}.Retry()
-		n := challenge.Summary().Retries
-		if n > t.settings.ProofRetries || len(retry) > t.settings.MaxPromptBytes {
-			return "", d, t.keep(answer, t.explain(unproven))
-		}
-		t.batch.delivery.Retries, t.batch.delivery.Turns = n, t.batch.delivery.Turns+1
-		t.batch.delivery.Bytes += len(retry)
-		if answer, err = t.say(ctx, fmt.Sprintf("retry %d, for %s", n, text.Count(len(unproven.Misses), "address")), retry); err != nil {
-			return "", d, err
-		}
-	}
-}
-
-func (t *talk) say(ctx context.Context, label, message string) (string, error) {
-	t.sent++
-	if err := t.dump(t.batch, t.sent, message); err != nil {
-		return "", err
-	}
-	if t.batches > 1 {
-		label = fmt.Sprintf("batch %d, %s", t.batch.index, label)
-	}
-	defer t.progress.Turn(Turn{label, len(message)})()
-	return t.session.Send(ctx, message)
-}
-
-func (r *run) explain(unproven *proof.UnprovenError) *fault.Error {
-	const most = 10
-	e := fault.New(fault.ProofFailed, "%v, so the model may not have been given the whole change", unproven)
-	for i, m := range unproven.Misses {
-		if i == most {
-			e.Message += fmt.Sprintf("\n  and %d more", len(unproven.Misses)-most)
-			break
-		}
-		covers := text.Paths(m.Paths)
-		if m.Address.Seal == 1 {
-			covers = "the facts and instructions"
-		} else if covers == "" {
-			covers = "the notes after the diff"
-		}
-		e.Message += fmt.Sprintf("\n  %s (%s): %s", m.Address, covers, m.Cause)
-	}
-	if r.req.Rehearse != "" {
-		return e.Try("this was a rehearsal of the loss %q, and no model was consulted; a real run would stop here too", r.req.Rehearse)
-	}
-	return e.Try("for a miscopied echo, add --proof-retries 1; for lost input, lower --max-prompt-bytes, or add --split with a lower --max-total-bytes")
 }

@@ -6,56 +6,79 @@ import (
 	"strings"
 
 	"github.com/agy-review/agy-review/contract"
-	"github.com/agy-review/agy-review/internal/capture"
-	"github.com/agy-review/agy-review/internal/config"
+	"github.com/agy-review/agy-review/internal/cite"
 	"github.com/agy-review/agy-review/internal/fault"
-	"github.com/agy-review/agy-review/internal/git"
 	"github.com/agy-review/agy-review/internal/patch"
+	"github.com/agy-review/agy-review/internal/plan"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/text"
 )
 
 // prepareDocument plans the review of a plan or a diff that was given as text.
-func (r *run) prepareDocument(ctx context.Context) ([]*batch, error) {
-	head, layer, err := Committed(ctx, r.repo)
-	if err != nil {
-		return nil, err
-	}
-	r.settle(layer)
-	name := cmp.Or(r.req.DocumentName, strings.ToUpper(string(r.req.Mode)))
-	r.result.Range = "the " + string(r.req.Mode) + " in " + text.Path(name)
-	if text.Trim(r.req.Document) == "" {
-		if r.req.Mode == contract.Diff {
-			return nil, nil // as "git diff" prints for a clean tree
+func prepareDocument(ctx context.Context, w workspace, t task, log *journal) (subject, error) {
+	name := cmp.Or(t.DocumentName, strings.ToUpper(string(t.Mode)))
+	label := "the " + string(t.Mode) + " in " + text.Path(name)
+	log.subject(label, nil)
+	if text.Trim(t.Document) == "" {
+		if t.Mode == contract.Diff {
+			return subject{}, nil // as "git diff" prints for a clean tree
 		}
-		return nil, fault.New(fault.BadInput, "%s is empty", r.result.Range).Try("check that it was saved, and is the right file")
+		return subject{}, fault.New(fault.BadInput, "%s is empty", label).Try("check that it was saved, and is the right file")
 	}
-	r.tell("reviewing %s", r.result.Range)
-	if err := r.writeBrief(ctx, head); err != nil {
-		return nil, err
+	log.tell("reviewing %s", label)
+	b, err := writeBrief(ctx, w, t, log)
+	if err != nil {
+		return subject{}, err
 	}
 
-	b := &batch{index: 1}
-	if r.req.Mode == contract.Plan {
-		b.document = r.mask(name, text.Unix(r.req.Document))
-		r.result.Files = []result.File{{Path: name, Bytes: len(b.document)}}
+	s := subject{label: label, grounded: b.grounded}
+	var body string
+	if t.Mode == contract.Plan {
+		body = mask(t.change, name, text.Unix(t.Document), log)
+		s.files = []result.File{{Path: name, Bytes: len(body)}}
+		s.cites = citesInPlan(name, body)
 	} else {
-		b.document = r.mask(name, unixPatch(r.req.Document))
-		for _, f := range patch.Parse(b.document) {
-			r.result.Files = append(r.result.Files, result.File{Path: cmp.Or(f.Path, f.OldPath, name)})
+		body = mask(t.change, name, unixPatch(t.Document), log)
+		patches := patch.Parse(body)
+		for _, f := range patches {
+			s.files = append(s.files, result.File{Path: cmp.Or(f.Path, f.OldPath, name)})
 		}
-		if len(r.result.Files) == 0 {
-			r.note(text.Path(name) + " holds no unified diff, so no citation can be checked; for prose, use agy-review plan")
+		s.cites = citesInPatches(patches)
+	}
+	if len(s.files) == 0 {
+		log.note(text.Path(name) + " holds no unified diff, so no citation can be checked; for prose, use agy-review plan")
+	}
+	log.subject(label, s.files)
+	planned, err := plan.Document(b.Brief, body, limits(t.settings))
+	s.batches = planned.Batches
+	return s, err
+}
+
+func citesInPlan(name, body string) cite.Subject {
+	return cite.Subject{
+		Files: []cite.File{{Path: name, OldPath: "PLAN", Whole: true}},
+		Read:  func(path string) (string, bool) { return body, path == name },
+		Open:  true,
+	}
+}
+
+// citesInPatches joins the patches of each file, as a series may touch one several times.
+func citesInPatches(patches []patch.File) cite.Subject {
+	var s cite.Subject
+	index := make(map[string]int)
+	for _, f := range patches {
+		name := cmp.Or(f.Path, f.OldPath)
+		if name == "" {
+			continue // there is nothing to check against
 		}
+		if _, seen := index[name]; !seen {
+			index[name] = len(s.Files)
+			s.Files = append(s.Files, cite.File{Path: name, OldPath: f.OldPath})
+		}
+		s.Files[index[name]].Patch += f.String()
 	}
-	r.batches = 1
-	if err := r.measure(b); err != nil {
-		return nil, err
-	}
-	if b.delivery.Bytes > r.settings.MaxTotalBytes {
-		return nil, r.overBudget(b).Try("shorten it, or raise --max-total-bytes")
-	}
-	return []*batch{b}, nil
+	s.Open = len(s.Files) == 0
+	return s
 }
 
 // unixPatch undoes a CRLF conversion of a whole patch. A patch of CRLF files has
@@ -71,18 +94,3 @@ func unixPatch(s string) string {
 }
 
 var crlfHeader = text.Pattern(`(?m)^(?:diff --git .*|@@ -[\d,]+ \+[\d,]+ @@)\r$`)
-
-// Committed returns HEAD's tree and the config in it, for work that has no
-// change of its own. The repository may be nil.
-func Committed(ctx context.Context, repo *git.Repo) (*git.Tree, config.Layer, error) {
-	if repo == nil {
-		return nil, nil, nil
-	}
-	head, err := repo.Lookup(ctx, "HEAD")
-	if err != nil {
-		return nil, nil, err
-	}
-	tree := repo.Tree(cmp.Or(head.Tree, repo.EmptyTree()))
-	layer, err := capture.ReadConfig(ctx, tree)
-	return tree, layer, err
-}

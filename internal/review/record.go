@@ -3,182 +3,142 @@ package review
 import (
 	"cmp"
 	"context"
-	"errors"
+	"sync"
 	"time"
 
-	"github.com/agy-review/agy-review/contract"
 	"github.com/agy-review/agy-review/internal/config"
+	"github.com/agy-review/agy-review/internal/converse"
 	"github.com/agy-review/agy-review/internal/fault"
-	"github.com/agy-review/agy-review/internal/result"
+	"github.com/agy-review/agy-review/internal/history"
+	"github.com/agy-review/agy-review/internal/plan"
 	"github.com/agy-review/agy-review/internal/reviewer"
 	"github.com/agy-review/agy-review/internal/sign"
 	"github.com/agy-review/agy-review/internal/store"
-	"github.com/agy-review/agy-review/internal/text"
 	"github.com/agy-review/agy-review/internal/version"
-	"github.com/agy-review/agy-review/proof"
 	"github.com/agy-review/agy-review/receipt"
 )
 
-// A storedReview is the review behind a receipt. It stays on this machine.
-type storedReview struct {
-	Result result.Result `json:"result"`
-	Answer string        `json:"answer"`
-	Digest string        `json:"digest"` // of the receipt as it was issued
-	Next   round         `json:"next"`
+// A recorder turns conversations into receipts and stored reviews.
+type recorder struct {
+	workspace workspace
+	task      task
+	subject   subject
+	key       *sign.Key // nil unless receipts are to be signed
 }
 
-// The names in the index.
-const (
-	Last             = "last"
-	lastCode         = "last-code"
-	lastConversation = "last-conversation"
-)
-
-// lastOn names the latest code review of a branch.
-func lastOn(branch string) string { return lastCode + "-" + receipt.Digest(branch) }
-
-func records(s store.Store) store.Shelf[storedReview] {
-	return store.ShelfOf[storedReview](s, store.Reviews)
+// A conversation is one that ended well.
+type conversation struct {
+	converse.Outcome
+	state   reviewer.State
+	version string // of the reviewer
 }
-func index(s store.Store) store.Shelf[string] { return store.ShelfOf[string](s, store.Index) }
 
-// Show returns a stored review by its receipt's id, or the [Last] one. Of a
-// receipt from elsewhere, only the verdict and the files are known.
-func Show(s store.Store, id string) (result.Result, error) {
-	record, err := find(s, id)
-	if err == nil {
-		id = record.Result.Receipt.ID
+// newRecorder refuses now what would otherwise fail after the turns are spent.
+func newRecorder(ctx context.Context, w workspace, t task, s subject) (recorder, error) {
+	r := recorder{workspace: w, task: t, subject: s}
+	if !t.settings.Sign || !t.spends() {
+		return r, nil
 	}
-	stored, ok := s.Receipt(id)
-	if !ok {
-		return record.Result, err
+	key, err := sign.FindKey(ctx, w.repo)
+	r.key = &key
+	return r, err
+}
+
+// startKeying works out a batch's hunk keys while the model thinks. Entries waits
+// for them. Stop gives up on them, and must be called.
+func (r recorder) startKeying(ctx context.Context, batch plan.Batch) (entries func() ([]receipt.File, error), stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	entries = sync.OnceValues(func() ([]receipt.File, error) { return r.keyedEntries(ctx, batch) })
+	var background sync.WaitGroup
+	if r.task.spends() {
+		background.Go(func() { _, _ = entries() }) // whoever needs them gets the error
 	}
-	res := record.Result
-	if err != nil {
-		d := stored.Delivery
-		res = result.New(result.Reviewed)
-		res.Verdict, res.Model = stored.Verdict, stored.Model
-		res.Reason = "Only the receipt is here. The findings stay on the machine that ran the review."
-		res.Delivery = &result.Delivery{Mode: cmp.Or(d.Mode, proof.Inline), Parts: d.Parts, Turns: d.Parts + 1 + d.Retries, Seals: d.Seals, LineEchoes: d.LineEchoes, Retries: d.Retries}
-		for _, f := range stored.Files {
-			res.Files = append(res.Files, result.File{Path: f.Path, OldPath: f.OldPath, Omitted: f.Omitted})
+	return entries, func() {
+		cancel()
+		background.Wait()
+	}
+}
+
+func (r recorder) keyedEntries(ctx context.Context, batch plan.Batch) ([]receipt.File, error) {
+	entries := batch.Entries()
+	for i, f := range entries {
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
-	}
-	res.Receipt = new(s.Describe(stored))
-	return res, nil
-}
-
-// find returns a stored review by its receipt's id, or by a name in the index.
-func find(s store.Store, id string) (record storedReview, err error) {
-	name, found := id, false
-	if !text.IsUUID(id) {
-		if id, _, err = index(s).Get(id); err != nil {
-			return record, err
+		if f.Omitted != "" {
+			continue
 		}
-	}
-	if record, found, err = records(s).Get(id); found || err != nil {
-		return record, err
-	}
-	if name == Last || name == lastCode {
-		return record, fault.New(fault.NotFound, "no review is stored here yet").Try("run a review first")
-	}
-	return record, fault.New(fault.NotFound, "no review %s is stored here", text.Path(name)).
-		Try("agy-review receipts list gives the ids; a review's text stays on the machine that ran it")
-}
-
-// reviewed is all that came of one conversation.
-type reviewed struct {
-	answer       string
-	parsed       contract.Review
-	delivery     proof.Delivery
-	conversation reviewer.State
-	agyVersion   string
-	files        []receipt.File
-}
-
-// entries returns a batch's files as a receipt lists them, without their keys.
-func (b *batch) entries() []receipt.File {
-	files := make([]receipt.File, len(b.files))
-	for i, f := range b.files {
-		files[i] = receipt.File{Path: f.Path, OldPath: f.OldPath, Old: f.Old, New: f.New, Omitted: string(f.Omitted), Piece: f.share}
-	}
-	return files
-}
-
-func (r *run) keyedEntries(ctx context.Context, b *batch) (files []receipt.File, err error) {
-	files = b.entries()
-	for i := 0; i < len(files) && err == nil; i++ {
 		// Ending the read itself would end it for the other batches too.
-		if err = ctx.Err(); err == nil && files[i].Omitted == "" {
-			files[i].Key, err = r.change.Key(context.WithoutCancel(ctx), files[i].Old, files[i].New)
+		key, err := r.task.change.Key(context.WithoutCancel(ctx), f.Old, f.New)
+		if err != nil {
+			return nil, err
 		}
+		entries[i].Key = key
 	}
-	return files, err
+	return entries, nil
 }
 
-// record stores a review, and then its receipt.
-func (r *run) record(ctx context.Context, b *batch, got reviewed) (*storedReview, error) {
-	res := r.judge(ctx, b, got.parsed)
-	if err := ctx.Err(); err != nil {
-		return nil, err
+// issue stores the review of a batch, and its receipt.
+func (r recorder) issue(ctx context.Context, o order, c conversation, entries func() ([]receipt.File, error)) (history.Review, error) {
+	res := judge(r.subject, r.task.inputs.earlier, o.Batch, c.Review)
+	files, err := entries()
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return history.Review{}, err
 	}
-	data, err := receipt.Issue(receipt.Receipt{
-		ID: store.NewID(), Time: time.Now().UTC(), Mode: r.req.Mode, Verdict: res.Verdict,
-		Grounded: r.grounded(), Probe: r.req.Probe,
-		Model: cmp.Or(r.settings.Model, config.UnknownModel), Effort: r.settings.Effort,
-		Versions: receipt.Versions{AgyReview: version.String(), Agy: got.agyVersion},
+	data, err := receipt.IssueProven(receipt.Receipt{
+		ID:       store.NewID(),
+		Time:     time.Now().UTC(),
+		Mode:     r.task.Mode,
+		Verdict:  res.Verdict,
+		Grounded: r.subject.grounded,
+		Probe:    r.task.Probe,
+		Model:    cmp.Or(o.key.Reviewer.Model, config.UnknownModel),
+		Effort:   o.key.Reviewer.Effort,
+		Versions: receipt.Versions{AgyReview: version.String(), Agy: c.version},
 		Digests: receipt.Digests{
-			Prompt: b.digest, Facts: receipt.Digest(r.brief.Facts), Decided: receipt.Digest(r.brief.Decided), Answer: receipt.Digest(got.answer),
+			Prompt:  o.Digest,
+			Facts:   receipt.Digest(o.Brief().Facts),
+			Decided: receipt.Digest(o.Brief().Decided),
+			Answer:  receipt.Digest(c.Answer),
 		},
-		Files: got.files,
-	}, got.delivery)
+		Files: files,
+	}, c.Proof)
 	if err != nil {
-		return nil, err
+		return history.Review{}, err
 	}
 	issued, err := receipt.Parse(data)
 	if err != nil {
-		return nil, err
+		return history.Review{}, err
 	}
-	res.Range, res.Model, res.Delivery, res.ConversationID = r.result.Range, issued.Model, &b.delivery, got.conversation.ID
 	stored := store.Stored{Receipt: issued, Data: data}
-	res.Receipt = new(r.store.Describe(stored))
-	record := &storedReview{Result: res, Answer: got.answer, Digest: receipt.Digest(string(data))}
-	kept := conversation{State: got.conversation, Model: r.settings.Model, Effort: r.settings.Effort, Isolated: r.settings.Isolated}
-	if err := errors.Join(r.remember(b, record), conversations(r.store).Put(kept.ID, kept), index(r.store).Put(r.reuseKey(b), issued.ID)); err != nil {
-		return nil, err
-	}
-	return record, r.store.Save(stored)
+	res.Model = issued.Model
+	res.Delivery = &c.Delivery
+	res.ConversationID = c.state.ID
+	res.Receipt = new(r.workspace.store.Describe(stored))
+	review := history.Review{Result: res, Answer: c.Answer, Digest: receipt.Digest(string(data))}
+	settings := r.task.settings
+	kept := history.Conversation{State: c.state, Model: settings.Model, Effort: settings.Effort, Isolated: settings.Isolated}
+	return review, r.workspace.history.Save(review, stored, o.key, kept)
 }
 
-// remember stores a review, new or reused, as the latest, with what this run
-// hands on to a next round.
-func (r *run) remember(b *batch, record *storedReview) error {
-	id, names := record.Result.Receipt.ID, []string{Last}
-	if r.change != nil {
-		record.Next, names = r.nextRound(b), append(names, lastCode, lastOn(r.branch()))
+// finish makes a review, new or reused, the latest, and signs its receipt.
+func (r recorder) finish(ctx context.Context, review history.Review) (*history.Review, error) {
+	branch := ""
+	if r.subject.next != nil {
+		branch = r.task.inputs.branch()
 	}
-	err := errors.Join(records(r.store).Put(id, *record), index(r.store).Put(lastConversation, record.Result.ConversationID))
-	for _, name := range names {
-		err = errors.Join(err, index(r.store).Put(name, id))
+	if err := r.workspace.history.MarkLatest(review, branch, r.subject.next); err != nil || r.key == nil {
+		return &review, err
 	}
-	return err
-}
-
-// sign signs the receipt of a review, if it is still as it was issued.
-func (r *run) sign(ctx context.Context, key sign.Key, record *storedReview) (err error) {
-	stored, ok := r.issued(record)
+	stored, ok := r.workspace.history.Receipt(review)
 	if !ok {
-		return fault.New(fault.Signing, "the receipt changed before it could be signed").Try("run the review again")
+		return &review, fault.New(fault.Signing, "the receipt changed before it could be signed").Try("run the review again")
 	}
-	if stored.Signature, err = key.Sign(ctx, stored.Data); err != nil {
-		return err
+	signature, err := r.key.Sign(ctx, stored.Data)
+	if err != nil {
+		return &review, err
 	}
-	record.Result.Receipt.Signed = true
-	return r.store.Save(stored)
-}
-
-// issued returns a review's receipt, unless it is gone or has been altered.
-func (r *run) issued(record *storedReview) (store.Stored, bool) {
-	stored, ok := r.store.Receipt(record.Result.Receipt.ID)
-	return stored, ok && receipt.Digest(string(stored.Data)) == record.Digest
+	stored.Signature = signature
+	review.Result.Receipt = new(r.workspace.store.Describe(stored))
+	return &review, r.workspace.store.Save(stored)
 }

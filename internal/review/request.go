@@ -11,7 +11,7 @@ import (
 )
 
 // A Request is everything that a caller asks of one review. Its texts are text,
-// never the names of files.
+// never the names of files. It is checked once, and then only read.
 type Request struct {
 	Dir   string // where the caller stands
 	Mode  contract.Mode
@@ -34,6 +34,8 @@ type Request struct {
 	DryRun   bool
 	Rehearse standin.Loss // empty for a real review
 	Dump     string
+	// Throwaway says that the repository is about to be deleted, so no message may point into it.
+	Throwaway bool
 }
 
 // A Shard is share Index of Count, from 1. The zero value is the whole.

@@ -86,3 +86,11 @@ func Shell(s string) string {
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
+
+// Lines counts the lines of s. The last need not end in a newline.
+func Lines(s string) int {
+	if s == "" || strings.HasSuffix(s, "\n") {
+		return strings.Count(s, "\n")
+	}
+	return strings.Count(s, "\n") + 1
+}

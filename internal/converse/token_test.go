@@ -1,16 +1,13 @@
-package review
+package converse
 
 import (
 	"strings"
 	"testing"
-
-	"github.com/agy-review/agy-review/internal/store"
 )
 
 func TestWithoutToken(t *testing.T) {
 	t.Parallel()
 	const token = "K7Q2M4ZX5ABC"
-	r := &run{store: store.In(t.TempDir())}
 	for answer, want := range map[string]string{ // "" is a refusal
 		"token: %\nYes.":             "Yes.",
 		"**Token:** `%`\r\n\r\nYes.": "Yes.",
@@ -22,7 +19,7 @@ func TestWithoutToken(t *testing.T) {
 		"token: %\n":                 "",
 		"token: AAAAAAAAAAAA\nYes.":  "",
 	} {
-		if got, err := r.withoutToken(strings.ReplaceAll(answer, "%", token), token); got != want || (err != nil) != (want == "") {
+		if got, err := WithoutToken(strings.ReplaceAll(answer, "%", token), token); got != want || (err != nil) != (want == "") {
 			t.Errorf("%q: got %q, %v; want %q", answer, got, err, want)
 		}
 	}

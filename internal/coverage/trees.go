@@ -1,0 +1,38 @@
+package coverage
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/agy-review/agy-review/receipt"
+)
+
+// trees shows a change to package receipt, which is pure and takes no errors. It
+// keeps the first error, and each key that it has worked out.
+type trees struct {
+	ctx    context.Context
+	source Trees
+	keys   map[[2]receipt.Version]string
+	err    error
+}
+
+func newTrees(ctx context.Context, source Trees) *trees {
+	return &trees{ctx: ctx, source: source, keys: make(map[[2]receipt.Version]string)}
+}
+
+func (t *trees) Versions(path string) (before, after receipt.Version) {
+	before, after, err := t.source.Versions(t.ctx, path)
+	t.err = cmp.Or(t.err, err)
+	return before, after
+}
+
+func (t *trees) Key(before, after receipt.Version) string {
+	edit := [2]receipt.Version{before, after}
+	if key, known := t.keys[edit]; known {
+		return key
+	}
+	key, err := t.source.Key(t.ctx, before, after)
+	t.err = cmp.Or(t.err, err)
+	t.keys[edit] = key
+	return key
+}

@@ -1,0 +1,138 @@
+// Package history keeps the reviews behind the receipts, on the machine that ran
+// them. From it come reuse, the next round of a review, and follow-up questions.
+package history
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/agy-review/agy-review/internal/fault"
+	"github.com/agy-review/agy-review/internal/result"
+	"github.com/agy-review/agy-review/internal/store"
+	"github.com/agy-review/agy-review/internal/text"
+	"github.com/agy-review/agy-review/proof"
+	"github.com/agy-review/agy-review/receipt"
+)
+
+// A Review is the review behind one receipt.
+type Review struct {
+	Result result.Result `json:"result"`
+	Answer string        `json:"answer"`
+	Digest string        `json:"digest"` // of the receipt as it was issued
+	Next   Round         `json:"next"`
+}
+
+// ID returns the id of the review's receipt.
+func (r Review) ID() string { return r.Result.Receipt.ID }
+
+// The names in the index, besides reuse keys.
+const (
+	Last             = "last"
+	lastCode         = "last-code"
+	lastConversation = "last-conversation"
+)
+
+// lastOn names the latest code review of a branch.
+func lastOn(branch string) string { return lastCode + "-" + receipt.Digest(branch) }
+
+// A History is the reviews in one store.
+type History struct {
+	store         store.Store
+	reviews       store.Shelf[Review]
+	index         store.Shelf[string]
+	conversations store.Shelf[Conversation]
+}
+
+// In returns the history that a store holds.
+func In(s store.Store) History {
+	return History{
+		store:         s,
+		reviews:       store.ShelfOf[Review](s, store.Reviews),
+		index:         store.ShelfOf[string](s, store.Index),
+		conversations: store.ShelfOf[Conversation](s, store.Conversations),
+	}
+}
+
+// Find returns a review by its receipt's id, or by a name in the index.
+func (h History) Find(name string) (Review, error) {
+	id := name
+	if !text.IsUUID(name) {
+		var err error
+		if id, _, err = h.index.Get(name); err != nil {
+			return Review{}, err
+		}
+	}
+	review, found, err := h.reviews.Get(id)
+	switch {
+	case err != nil:
+		return Review{}, err
+	case found && (review.Result.Receipt == nil || review.Result.Delivery == nil || review.ID() != id):
+		return Review{}, fault.New(fault.Local, "the stored review %s is damaged: it does not name its receipt", id).Try("run the review again with --fresh")
+	case found:
+		return review, nil
+	case name == Last || name == lastCode:
+		return Review{}, fault.New(fault.NotFound, "no review is stored here yet").Try("run a review first")
+	}
+	return Review{}, fault.New(fault.NotFound, "no review %s is stored here", text.Path(name)).
+		Try("agy-review receipts list gives the ids; a review's text stays on the machine that ran it")
+}
+
+// Save stores a new review and its conversation, and then its receipt.
+func (h History) Save(review Review, issued store.Stored, key ReuseKey, c Conversation) error {
+	err := errors.Join(
+		h.reviews.Put(review.ID(), review),
+		h.conversations.Put(c.ID, c),
+		h.index.Put(key.name(), review.ID()),
+		h.index.Put(key.placeless().name(), review.ID()),
+	)
+	if err != nil {
+		return err
+	}
+	return h.store.Save(issued)
+}
+
+// MarkLatest makes a review, new or reused, the one that "last" names. For a code
+// review it also keeps what the run hands on to the next round on a branch.
+func (h History) MarkLatest(review Review, branch string, next *Round) error {
+	err := errors.Join(h.index.Put(Last, review.ID()), h.index.Put(lastConversation, review.Result.ConversationID))
+	if next == nil {
+		return err
+	}
+	review.Next = *next
+	return errors.Join(err, h.reviews.Put(review.ID(), review), h.index.Put(lastCode, review.ID()), h.index.Put(lastOn(branch), review.ID()))
+}
+
+// Receipt returns a review's receipt, unless it is gone or has been altered.
+func (h History) Receipt(review Review) (store.Stored, bool) {
+	stored, ok := h.store.Receipt(review.ID())
+	return stored, ok && receipt.Digest(string(stored.Data)) == review.Digest
+}
+
+// Show returns a stored review by its receipt's id, or the [Last] one. Of a
+// receipt from elsewhere, only the verdict and the files are known.
+func (h History) Show(name string) (result.Result, error) {
+	review, err := h.Find(name)
+	if err == nil {
+		if stored, ok := h.store.Receipt(review.ID()); ok {
+			review.Result.Receipt = new(h.store.Describe(stored))
+		}
+		return review.Result, nil
+	}
+	stored, ok := h.store.Receipt(name)
+	if !ok || h.store.MadeHere(name) {
+		return result.Result{}, err
+	}
+	res := result.New(result.Reviewed)
+	res.Verdict = stored.Verdict
+	res.Reason = "Only the receipt is here. The findings stay on the machine that ran the review."
+	res.Model = stored.Model
+	res.Receipt = new(h.store.Describe(stored))
+	d := stored.Delivery
+	res.Delivery = &result.Delivery{
+		Mode: cmp.Or(d.Mode, proof.Inline), Parts: d.Parts, Turns: d.Parts + 1 + d.Retries, Seals: d.Seals, LineEchoes: d.LineEchoes, Retries: d.Retries,
+	}
+	for _, f := range stored.Files {
+		res.Files = append(res.Files, result.File{Path: f.Path, OldPath: f.OldPath, Omitted: f.Omitted})
+	}
+	return res, nil
+}

@@ -1,0 +1,91 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/agy-review/agy-review/internal/fault"
+	"github.com/agy-review/agy-review/internal/text"
+)
+
+const (
+	maxWholeListBytes = 8000
+	minBatchRoom      = 1000
+)
+
+// split divides a change into batches that each fit the budget.
+func split(ctx context.Context, source Source, whole Batch) ([]Batch, error) {
+	budget := whole.limits.ConversationBytes
+	empty := whole
+	empty.Files = nil
+	empty.around.Whole = wholeList(whole.Files, min(maxWholeListBytes, budget/16))
+	empty.around.Map = text.Head(whole.around.Map, budget/16)
+	empty, err := empty.measured()
+	if err != nil {
+		return nil, err
+	}
+	// Allow for the envelopes, the seals and the request for echoes. If that
+	// proves too little, try again with less.
+	room := budget - empty.Delivery.Bytes - budget/100 - 1200
+	for room >= minBatchRoom {
+		batches, err := fill(ctx, source, empty, pack(whole.Files, room))
+		if err != nil {
+			return nil, err
+		}
+		largest := slices.MaxFunc(batches, func(a, b Batch) int { return a.Delivery.Bytes - b.Delivery.Bytes })
+		if largest.Delivery.Bytes <= budget {
+			return batches, nil
+		}
+		room -= largest.Delivery.Bytes - budget + room/100
+	}
+	return nil, fault.New(fault.OverBudget, "the facts, attachments and instructions take %s, which leaves a batch no room within the budget of %s",
+		text.Count(empty.Delivery.Bytes, "byte"), text.Number(budget)).Try("shorten them, or raise --max-total-bytes")
+}
+
+// fill makes a measured batch of each group of files, with a map of its own.
+func fill(ctx context.Context, source Source, empty Batch, groups [][]Piece) ([]Batch, error) {
+	batches := make([]Batch, len(groups))
+	for i, files := range groups {
+		b := empty
+		b.Index = i + 1
+		b.Of = len(groups)
+		b.Files = files
+		nearby, err := source.Map(ctx, b.Paths(), len(empty.around.Map))
+		if err != nil {
+			return nil, err
+		}
+		b.around.Map = nearby.Body
+		b.around.Batch = b.Index
+		b.around.Batches = b.Of
+		batches[i] = b
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range batches {
+		group.Go(func() (err error) {
+			batches[i], err = batches[i].measured()
+			return err
+		})
+	}
+	return batches, group.Wait()
+}
+
+// wholeList names as many of the changed files as fit.
+func wholeList(files []Piece, room int) string {
+	var b strings.Builder
+	for i, f := range files {
+		line := text.Path(f.Path) + "\n"
+		room -= len(line) + len("  ")
+		if room < 32 {
+			fmt.Fprintf(&b, "(and %s)\n", text.Count(len(files)-i, "more file"))
+			break
+		}
+		b.WriteString(line)
+	}
+	return b.String()
+}

@@ -1,0 +1,33 @@
+package review
+
+import (
+	"context"
+
+	"github.com/agy-review/agy-review/contract"
+	"github.com/agy-review/agy-review/internal/cite"
+	"github.com/agy-review/agy-review/internal/config"
+	"github.com/agy-review/agy-review/internal/history"
+	"github.com/agy-review/agy-review/internal/plan"
+	"github.com/agy-review/agy-review/internal/result"
+)
+
+// A subject is what is under review, planned and ready to send.
+type subject struct {
+	label    string // the range, in words
+	files    []result.File
+	batches  []plan.Batch // those that this run takes; none if there is nothing to review
+	grounded bool
+	cites    cite.Subject   // what findings' places are checked against
+	next     *history.Round // what a code review hands on
+}
+
+func prepare(ctx context.Context, w workspace, t task, log *journal) (subject, error) {
+	if t.Mode == contract.Code {
+		return prepareCode(ctx, w, t, log)
+	}
+	return prepareDocument(ctx, w, t, log)
+}
+
+func limits(s config.Settings) plan.Limits {
+	return plan.Limits{TurnBytes: s.MaxPromptBytes, ConversationBytes: s.MaxTotalBytes, SealBytes: s.SealBytes}
+}

@@ -1,0 +1,72 @@
+package review
+
+import (
+	"context"
+	"slices"
+
+	"github.com/agy-review/agy-review/assemble"
+	"github.com/agy-review/agy-review/internal/capture"
+	"github.com/agy-review/agy-review/internal/fault"
+	"github.com/agy-review/agy-review/internal/text"
+)
+
+// surroundings returns what the change set tells besides the files.
+func surroundings(ctx context.Context, w workspace, t task, diff *capture.Diff, log *journal) (assemble.Change, error) {
+	paths := make([]string, len(diff.Files))
+	for i, f := range diff.Files {
+		paths[i] = f.Path
+	}
+	references, err := readAttachments(ctx, t.change, t.inputs.attachments, log)
+	if err != nil {
+		return assemble.Change{}, err
+	}
+	messages, err := diff.Messages(ctx)
+	if err != nil {
+		return assemble.Change{}, err
+	}
+	declared, err := diff.Declared(ctx, paths)
+	if err != nil {
+		return assemble.Change{}, err
+	}
+	nearby, err := diff.Map(ctx, paths, capture.MaxMapBytes)
+	if err != nil {
+		return assemble.Change{}, err
+	}
+	log.masks("(manifests)", declared.Masks)
+	log.masks("(repository map)", nearby.Masks)
+	log.masks("(commit messages)", messages.Masks)
+	around := assemble.Change{References: references, Declared: declared.Body, Messages: messages.Body, Map: nearby.Body}
+	around.Earlier, around.ChangedSince = earlierRound(w, t, diff)
+	return around, nil
+}
+
+func readAttachments(ctx context.Context, change *capture.Change, attachments []attachment, log *journal) ([]assemble.Reference, error) {
+	var references []assemble.Reference
+	for _, a := range attachments {
+		name, file, err := a.read(ctx, change)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(references, func(r assemble.Reference) bool { return r.Path == name }) {
+			log.masks(name, file.Masks)
+			references = append(references, assemble.Reference{Path: name, Text: file.Body})
+		}
+	}
+	return references, nil
+}
+
+func (a attachment) read(ctx context.Context, change *capture.Change) (string, capture.Text, error) {
+	for _, name := range a.candidates {
+		file, err := change.Text(ctx, capture.New, name)
+		switch {
+		case err != nil:
+			return "", file, err
+		case file.Binary:
+			return "", file, fault.New(fault.BadInput, "--attach %s: the file is binary", text.Path(a.given)).Try("describe it in --facts instead")
+		case file.Found:
+			return name, file, nil
+		}
+	}
+	return "", capture.Text{}, fault.New(fault.NotFound, "--attach %s: the reviewed tree has no such file", text.Path(a.given)).
+		Try("name one file inside the repository that git does not ignore")
+}
