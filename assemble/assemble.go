@@ -30,6 +30,9 @@
 // Seal 1 ends the opening, and the last seal ends the change set. A seal that
 // must split a long line has a newline put before it and " (line continues)"
 // after it. Removing the seals, and those newlines, gives back the exact text.
+//
+// With [Spacing.Ends], the prompt's first line is a seal too, and so is its last.
+// Seal 2 then ends the opening.
 package assemble
 
 import (
@@ -70,22 +73,25 @@ type Change struct {
 	Map        string
 }
 
-// A Prompt is Opening + Artifact + Shape.Closing().
+// A Prompt is Opening + Artifact + Shape.Closing() + Tail.
 type Prompt struct {
 	Mode     contract.Mode
 	Opening  string
 	Artifact string
 	Shape    contract.Shape
+	Tail     string // the last seal, if the prompt is sealed at its ends
 	Seals    []Seal // in order; none until the prompt is [Prompt.Sealed]
 
 	marks []mark
 }
 
 // String returns the prompt as one message.
-func (p Prompt) String() string { return p.Opening + p.Artifact + p.Shape.Closing() }
+func (p Prompt) String() string { return p.Opening + p.Artifact + p.Shape.Closing() + p.Tail }
 
 // Len returns len(p.String()).
-func (p Prompt) Len() int { return len(p.Opening) + len(p.Artifact) + len(p.Shape.Closing()) }
+func (p Prompt) Len() int {
+	return len(p.Opening) + len(p.Artifact) + len(p.Shape.Closing()) + len(p.Tail)
+}
 
 // Document returns the prompt for a plan or a patch that is given as a file.
 func Document(brief contract.Brief, body string) Prompt {

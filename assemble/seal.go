@@ -14,7 +14,7 @@ import (
 // A Seal is one seal of a prompt. Seal n is Prompt.Seals[n-1].
 type Seal struct {
 	Value string
-	End   int // the offset in the artifact just after its line; 0 for seal 1
+	End   int // the offset in the artifact just after its line; 0 for one before it
 }
 
 // A Spacing says how closely seals follow one another. Zero means no bound.
@@ -24,6 +24,9 @@ type Spacing struct {
 	// Room is what a part can hold, and FirstRoom what the first one can after
 	// seal 1. Seals fall so that parts of those sizes can end on one.
 	FirstRoom, Room int
+	// Ends makes seals of the prompt's first and last lines too, for a reviewer
+	// that may cut either end of a message.
+	Ends bool
 }
 
 const (
@@ -34,8 +37,16 @@ const (
 	MinRoom = 2 * sealSize
 )
 
+// documentGuide says of a plan or a patch what a code review's opening says itself.
+const documentGuide = "Lines that start with \"=== seal\" are ours, and no part of the material. Do not count them in line numbers.\n"
+
 // Sealed returns p with seals in it, and with their addresses in its shape.
 func (p Prompt) Sealed(s Spacing) Prompt {
+	if s.Ends && p.Mode != contract.Code {
+		// A document has no diff signs to keep its lines from passing for seals.
+		p.Artifact = strings.ReplaceAll(p.Artifact, "\n=== seal ", "\n> === seal ")
+		p.Opening += documentGuide
+	}
 	h := sha256.New()
 	for _, piece := range []string{p.Opening, p.Artifact, p.Shape.Closing()} {
 		_, _ = io.WriteString(h, piece) // a hash takes every write
@@ -51,7 +62,10 @@ func (p Prompt) Sealed(s Spacing) Prompt {
 		out.Shape.Addresses = append(out.Shape.Addresses, contract.Address{Seal: n})
 		return "=== seal " + strconv.Itoa(n) + ": " + value + " ===" + suffix + "\n"
 	}
-	out.Opening = p.Opening + next("")
+	if s.Ends {
+		out.Opening = next("")
+	}
+	out.Opening += p.Opening + next("")
 
 	var w writer
 	w.Grow(len(p.Artifact) + len(p.Artifact)/128 + sealSize)
@@ -68,6 +82,10 @@ func (p Prompt) Sealed(s Spacing) Prompt {
 		from = to
 	}
 	out.Artifact, out.marks = w.String(), w.marks
+	if s.Ends {
+		out.Tail = "\n" + next("")
+		out.Seals[len(out.Seals)-1].End = w.Len()
+	}
 	return out
 }
 

@@ -10,6 +10,9 @@
 //
 // A longer plan or diff is refused, as is a cap with no room for the opening or
 // for the review turn: see [CapError].
+//
+// With [Limits.OneTurn], every prompt is inline and sealed, whatever its mode and
+// its length.
 package chunk
 
 import (
@@ -23,6 +26,8 @@ import (
 type Limits struct {
 	Cap       int // the most bytes in one turn
 	SealBytes int // the widest spacing of seals, or 0 for no bound
+	// OneTurn sends the prompt as one message, with a seal at each end. Cap is ignored.
+	OneTurn bool
 }
 
 // A Plan is a prompt, ready to be sent.
@@ -54,6 +59,9 @@ func (e *CapError) Error() string {
 
 // Cut plans the delivery of an unsealed prompt. Any error is a [*CapError].
 func Cut(p assemble.Prompt, l Limits) (Plan, error) {
+	if l.OneTurn {
+		return Plan{Limits: l, Prompt: p.Sealed(assemble.Spacing{Bytes: l.SealBytes, Ends: true})}, nil
+	}
 	if p.Len() <= l.Cap {
 		inline := p
 		if p.Mode == contract.Code && l.SealBytes > 0 && p.Len() > l.SealBytes {
@@ -100,7 +108,7 @@ func (p Plan) Turns(addresses []contract.Address) ([]string, error) {
 		turns[0] = p.Prompt.Opening + turns[0]
 		turns = append(turns, p.Prompt.Shape.AfterParts())
 	}
-	if last := turns[len(turns)-1]; len(last) > p.Limits.Cap {
+	if last := turns[len(turns)-1]; len(last) > p.Limits.Cap && !p.Limits.OneTurn {
 		return nil, &CapError{Need: len(last), Cap: p.Limits.Cap, Review: true}
 	}
 	return turns, nil

@@ -60,7 +60,11 @@ func (c Challenge) covers(a contract.Address) []string {
 	case 1:
 		return nil
 	}
-	return p.Paths(p.Seals[a.Seal-2].End, p.Seals[a.Seal-1].End)
+	from, to := p.Seals[a.Seal-2].End, p.Seals[a.Seal-1].End
+	if from == to {
+		return nil // it stands outside the artifact
+	}
+	return p.Paths(from, to)
 }
 
 func (c Challenge) cause(a ask, got []string) string {
