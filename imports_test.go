@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"receipt", "standin"},
 	{"config", "report", "schema", "standin-agy"},
 	{"store"},
-	{"agy", "capture", "transport"},
+	{"agy", "chat", "capture", "transport"},
 	{"choose", "plan", "history", "coverage", "target"},
 	{"converse"},
 	{"review", "gate", "scaffold"},

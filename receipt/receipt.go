@@ -73,7 +73,7 @@ type Receipt struct {
 	Verdict  contract.Verdict `json:"verdict"`
 	Grounded bool             `json:"grounded"`
 	Probe    bool             `json:"probe,omitempty"`
-	Model    string           `json:"model"` // "unknown" if agy chose it
+	Model    string           `json:"model"` // "unknown" if the reviewer chose it
 	Effort   string           `json:"effort,omitempty"`
 	Versions Versions         `json:"versions"`
 	Delivery proof.Summary    `json:"delivery"` // zero if it was absent or malformed

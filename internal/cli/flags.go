@@ -11,6 +11,7 @@ import (
 
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
+	"github.com/agy-review/agy-review/internal/reviewer/choose"
 	"github.com/agy-review/agy-review/internal/text"
 )
 
@@ -35,7 +36,7 @@ func (f *flags) setting(keys ...string) {
 		set := func(value string) error {
 			return f.settings.Add(config.Value{Key: key, Text: value, From: config.Origin{Command: f.Name()}})
 		}
-		if f.choices[o.Flag()] = o.Choices; o.Kind == config.Bool {
+		if f.choices[o.Flag()] = choose.Choices(key); o.Kind == config.Bool {
 			f.BoolFunc(o.Flag(), o.Help, set)
 		} else {
 			f.Func(o.Flag(), o.Help, set)

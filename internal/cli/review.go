@@ -31,7 +31,7 @@ func defineReview(mode contract.Mode) func(*app, *flags) action {
 			defineChange(f, &req)
 		}
 		f.BoolVar(&req.NoRedact, "no-redact", false, "send private keys and provider tokens unmasked")
-		f.setting("model", "effort", "timeout", "isolated", "no_agent", "max_prompt_bytes", "max_total_bytes", "seal_bytes", "proof_retries", "sign")
+		f.setting("reviewer", "endpoint", "allow_http", "model", "effort", "timeout", "isolated", "no_agent", "no_sandbox", "max_prompt_bytes", "max_total_bytes", "seal_bytes", "proof_retries", "sign")
 		f.BoolVar(&req.Fresh, "fresh", false, "ask again even if the same prompt has a stored review")
 		f.BoolVar(&req.DryRun, "dry-run", false, "print the files, bytes and turns; needs no agy and spends nothing")
 		losses := []string{string(standin.None)}
@@ -121,7 +121,7 @@ func defineAsk(a *app, f *flags) action {
 	f.word(&q.Conversation, "conversation", "the conversation `id` of an earlier review")
 	f.Bool("continue", false, "use this repository's latest review (the default)")
 	f.BoolVar(&q.NoRedact, "no-redact", false, "send private keys and provider tokens unmasked")
-	f.setting("timeout", "no_agent")
+	f.setting("reviewer", "endpoint", "allow_http", "timeout", "no_agent", "no_sandbox")
 	out := defineJSON(f)
 	return func(ctx context.Context, args []string) (err error) {
 		q.Text, q.Flags = strings.Join(args, " "), f.settings

@@ -18,7 +18,7 @@ import (
 
 func defineDoctor(a *app, f *flags) action {
 	live := f.Bool("live", false, "also spend a few small turns, to show that the proof and the tool ban hold")
-	f.setting("model", "effort", "timeout", "isolated", "no_agent")
+	f.setting("reviewer", "endpoint", "allow_http", "model", "effort", "timeout", "isolated", "no_agent", "no_sandbox")
 	out := defineJSON(f)
 	return func(ctx context.Context, _ []string) (err error) {
 		r := doctor.Run(ctx, f.settings)
@@ -39,7 +39,7 @@ func defineDoctor(a *app, f *flags) action {
 
 func defineInit(a *app, f *flags) action {
 	var o scaffold.Options
-	f.setting("model")
+	f.setting("reviewer", "endpoint", "allow_http", "model")
 	f.BoolVar(&o.Hook, "hook", false, "also write a pre-push hook that runs the gate and pushes receipts")
 	f.BoolVar(&o.Workflow, "workflow", false, "also write a GitHub workflow that runs the gate")
 	return func(ctx context.Context, _ []string) error {
@@ -57,7 +57,7 @@ func defineInit(a *app, f *flags) action {
 			return err
 		}
 		if done.Model == "" {
-			a.console.Note("no model is pinned, as agy listed none; set model in " + config.FileName)
+			a.console.Note("no model is pinned, as the reviewer offered no clear choice; set model in " + config.FileName)
 		} else {
 			a.console.Tell("pinned the model " + done.Model)
 		}

@@ -24,16 +24,17 @@ const (
 	AutoContext = -1
 	// DefaultSealBytes is the spacing that the promise of delivery is made for.
 	DefaultSealBytes = 16384
-	// MaxCap is the largest turn, which keeps well under the size at which agy cuts one.
-	MaxCap = 180000
 )
 
 // Settings are the values in force for one run.
 type Settings struct {
+	Reviewer, Endpoint  string // both may be ""
+	AllowHTTP           bool
 	Model, Effort       string
 	Bin                 string
 	Timeout, FirstFrame time.Duration
 	Isolated, NoAgent   bool
+	NoSandbox           bool
 
 	MaxPromptBytes, MaxTotalBytes int
 	SealBytes, ProofRetries       int
@@ -47,7 +48,24 @@ type Settings struct {
 	Rules     []Rule
 	Gate      Policy
 
-	given map[string]Value // the last value of each key that a source set
+	given     map[string]Value  // the last value of each key that a source set
+	reviewers map[source]string // the reviewer that each source names
+}
+
+// Flagged reports whether a flag or a tool's argument gave the value in force for key.
+func (s Settings) Flagged(key string) bool {
+	value, ok := s.given[key]
+	return ok && value.From.source() == source{}
+}
+
+// ReviewerBeside returns the reviewer that was named together with the value in
+// force for key: in the same file, in the environment, or among the flags.
+func (s Settings) ReviewerBeside(key string) string {
+	value, ok := s.given[key]
+	if !ok {
+		return ""
+	}
+	return s.reviewers[value.From.source()]
 }
 
 // Given reports whether any source set key, even if to its default.
@@ -80,12 +98,15 @@ func Resolve(layers ...Layer) Settings {
 		Timeout: 30 * time.Minute, FirstFrame: 30 * time.Second,
 		MaxPromptBytes: 120000, MaxTotalBytes: 240000, SealBytes: DefaultSealBytes,
 		Context: AutoContext, Jobs: 1, RefPrefix: "refs/agy-review/",
-		given: make(map[string]Value),
+		given: make(map[string]Value), reviewers: make(map[source]string),
 	}
 	for _, v := range slices.Concat(layers...) {
 		if o, ok := lookup(v.Key); ok {
 			_ = o.set(&s, v.Text) // Layer.Add has checked it
 			s.given[v.Key] = v
+		}
+		if v.Key == "reviewer" {
+			s.reviewers[v.From.source()] = v.Text
 		}
 	}
 	return s

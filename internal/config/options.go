@@ -16,7 +16,7 @@ import (
 // A Scope says which config files may hold an option.
 type Scope int
 
-// The scopes. A repository never chooses a program, nor how it is confined.
+// The scopes. A repository never chooses a program or an address, nor how they are confined.
 const (
 	User Scope = 1 << iota
 	Repo
@@ -46,9 +46,8 @@ type Option struct {
 }
 
 type parser struct {
-	Kind    Kind
-	Choices []string
-	set     func(*Settings, string) error
+	Kind Kind
+	set  func(*Settings, string) error
 }
 
 // Flag returns the name of the option's flag.
@@ -58,10 +57,16 @@ func flagName(key string) string { return strings.ReplaceAll(key, "_", "-") }
 
 // Options is every setting.
 var Options = []Option{
-	{"model", "AGY_MODEL", "the `model` to ask (default: agy's own choice)", both,
+	{"reviewer", "AGY_REVIEW_REVIEWER", "the `name` of the reviewer (default: the first)", both,
+		word(func(s *Settings) *string { return &s.Reviewer }, notEmpty)},
+	{"endpoint", "AGY_REVIEW_ENDPOINT", "the base `URL` of the reviewer's API; its key goes in AGY_REVIEW_API_KEY", User,
+		word(func(s *Settings) *string { return &s.Endpoint }, notEmpty)},
+	{"allow_http", "AGY_REVIEW_ALLOW_HTTP", "allow an endpoint on another machine to be plain HTTP", User,
+		boolean(func(s *Settings) *bool { return &s.AllowHTTP })},
+	{"model", "AGY_MODEL", "the `model` to ask (default: the reviewer's own choice, if it makes one)", both,
 		word(func(s *Settings) *string { return &s.Model }, modelName)},
 	{"effort", "", "the reasoning `level`", both,
-		choice(func(s *Settings) *string { return &s.Effort }, "low", "medium", "high", "xhigh", "max")},
+		word(func(s *Settings) *string { return &s.Effort }, effortLevel)},
 	{"timeout", "AGY_HARD_TIMEOUT", "give up on the whole run after this `duration` (default 30m)", both,
 		duration(func(s *Settings) *time.Duration { return &s.Timeout })},
 	{"first_frame_timeout", "AGY_FIRST_FRAME_TIMEOUT", "", User,
@@ -72,8 +77,10 @@ var Options = []Option{
 		boolean(func(s *Settings) *bool { return &s.Isolated })},
 	{"no_agent", "AGY_REVIEW_NO_AGENT", "go on without the tool-less agent definition, if agy cannot load it", User,
 		boolean(func(s *Settings) *bool { return &s.NoAgent })},
-	{"max_prompt_bytes", "AGY_MAX_PROMPT_BYTES", "the most `bytes` in one turn (default 120000, at most 180000)", both,
-		number(func(s *Settings) *int { return &s.MaxPromptBytes }, 1, MaxCap)},
+	{"no_sandbox", "AGY_REVIEW_NO_SANDBOX", "go on without agy's own sandbox, if the system allows none", User,
+		boolean(func(s *Settings) *bool { return &s.NoSandbox })},
+	{"max_prompt_bytes", "AGY_MAX_PROMPT_BYTES", "the most `bytes` in one turn (default 120000)", both,
+		number(func(s *Settings) *int { return &s.MaxPromptBytes }, 1, math.MaxInt32)},
 	{"max_total_bytes", "AGY_REVIEW_MAX_TOTAL_BYTES", "the most `bytes` in one conversation (default 240000)", both,
 		number(func(s *Settings) *int { return &s.MaxTotalBytes }, 1, math.MaxInt32)},
 	{"seal_bytes", "", "put a seal at least every so many `bytes`; 0 for no bound (default 16384)", both,
@@ -127,17 +134,6 @@ func word(field func(*Settings) *string, check func(string) error) parser {
 	}}
 }
 
-func choice(field func(*Settings) *string, choices ...string) parser {
-	p := word(field, func(v string) error {
-		if !slices.Contains(choices, v) {
-			return errors.New("want one of " + strings.Join(choices, ", "))
-		}
-		return nil
-	})
-	p.Choices = choices
-	return p
-}
-
 func list(field func(*Settings) *[]string, check func(string) error) parser {
 	return parser{Kind: List, set: func(s *Settings, v string) error {
 		*field(s) = append(*field(s), v)
@@ -188,10 +184,26 @@ func ParseDuration(s string) (time.Duration, error) {
 	return d, nil
 }
 
-// modelName keeps a value from being read by agy as a flag of its own.
+// notEmpty is the check of a value whose meaning only the reviewer knows.
+func notEmpty(v string) error {
+	if strings.TrimSpace(v) == "" {
+		return errors.New("it is empty")
+	}
+	return nil
+}
+
+// effortLevel keeps a value from being read as a flag. The reviewer knows the levels.
+func effortLevel(v string) error {
+	if v == "" || strings.HasPrefix(v, "-") {
+		return errors.New("want a level, such as low or high")
+	}
+	return nil
+}
+
+// modelName keeps a value from being read by a program as a flag of its own.
 func modelName(v string) error {
 	if strings.TrimSpace(v) == "" || strings.HasPrefix(v, "-") || text.Path(v) != v {
-		return errors.New("want a model's id or name, as `agy models` lists it")
+		return errors.New("want a model's id or name, as agy-review doctor lists it")
 	}
 	return nil
 }

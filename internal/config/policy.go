@@ -10,7 +10,7 @@ import (
 	"github.com/agy-review/agy-review/receipt"
 )
 
-// UnknownModel is what a receipt records when agy chose the model.
+// UnknownModel is what a receipt records when the reviewer chose the model.
 const UnknownModel = "unknown"
 
 // clockSkew is how far ahead of this machine's clock a receipt may be dated.

@@ -27,6 +27,14 @@ type Origin struct {
 	Command  string // the command whose flag it was
 }
 
+// A source is one config file, or the environment. The zero value is the flags.
+type source struct {
+	file        string
+	environment bool
+}
+
+func (o Origin) source() source { return source{file: o.File, environment: o.Variable != ""} }
+
 // Add checks a value and adds it to the layer. An error says what is expected.
 func (l *Layer) Add(v Value) error {
 	o, ok := lookup(v.Key)

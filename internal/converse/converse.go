@@ -75,7 +75,7 @@ func (c *conversation) prove(ctx context.Context) (answer string, proven proof.D
 		retry := contract.Shape{Addresses: challenge.Addresses(), Earlier: c.script.Shape.Earlier}.Retry()
 		if c.delivery.Retries == c.options.ProofRetries || len(retry) > c.script.Limits.TurnBytes {
 			c.rejected = []string{answer}
-			return "", proven, explain(unproven)
+			return "", proven, explain(unproven, c.script)
 		}
 		c.delivery.Retries++
 		c.delivery.Turns++

@@ -11,16 +11,14 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/git"
 	"github.com/agy-review/agy-review/internal/result"
-	"github.com/agy-review/agy-review/internal/reviewer/agy"
+	"github.com/agy-review/agy-review/internal/reviewer"
+	"github.com/agy-review/agy-review/internal/reviewer/choose"
 	"github.com/agy-review/agy-review/internal/sign"
-	"github.com/agy-review/agy-review/internal/text"
 	"github.com/agy-review/agy-review/internal/version"
 )
 
@@ -50,6 +48,7 @@ type Report struct {
 	Error  *fault.Error `json:"error,omitempty"` // of the first check that failed
 
 	settings config.Settings
+	reviewer reviewer.Reviewer // nil if the settings name none
 }
 
 func (r *Report) ok(name, format string, args ...any) {
@@ -74,7 +73,7 @@ func Run(ctx context.Context, flags config.Layer) Report {
 		defer repo.Close()
 	}
 	r.checkConfig(ctx, repo, flags)
-	r.checkAgy(ctx)
+	r.checkReviewer(ctx)
 
 	needed := r.settings.Sign || r.settings.Gate.AllowedSigners != ""
 	switch _, err := sign.FindKey(ctx, repo); {
@@ -138,71 +137,27 @@ func (r *Report) checkConfig(ctx context.Context, repo *git.Repo, flags config.L
 	}
 }
 
-func (r *Report) checkAgy(ctx context.Context) {
+func (r *Report) checkReviewer(ctx context.Context) {
+	chosen, err := choose.Reviewer(r.settings)
+	if err != nil {
+		r.fail(ctx, "config", err)
+		return
+	}
+	r.reviewer = chosen
 	ctx, cancel := r.limit(ctx)
 	defer cancel()
-	driver, err := agy.OpenAfresh(ctx, r.settings)
-	if err != nil {
-		r.fail(ctx, "agy", err)
-		return
+	for _, check := range chosen.Examine(ctx) {
+		r.add(ctx, check)
 	}
-	defer driver.Close()
-	r.ok("agy", "%s", driver.Version)
-	if driver.HasDenyRules() && driver.Notes == nil {
-		r.ok("tool ban", "tool-less agent, deny rules, hook, and the stream watched")
-	} else if !driver.HasDenyRules() {
-		r.note("tool ban", "this agy has no --settings, so there are no deny rules", "run: agy update")
-	}
-	for _, n := range driver.Notes {
-		r.note("tool ban", n, "")
-	}
-	if driver.UsesAPIKey() {
-		r.ok("profile", "isolated, with GEMINI_API_KEY")
-	} else if r.settings.Isolated {
-		r.note("profile", "isolated", driver.SignIn())
-	}
-
-	models, err := driver.Models(ctx)
-	if err != nil {
-		r.fail(ctx, "sign-in", err)
-		return
-	}
-	ids := make([]string, len(models))
-	for i, m := range models {
-		ids[i] = m.ID
-	}
-	r.ok("sign-in", "signed in")
-	r.ok("models", "%s", cmp.Or(strings.Join(ids, ", "), "none listed"))
-	r.checkModel(ctx, models)
 }
 
-func (r *Report) checkModel(ctx context.Context, models []agy.Model) {
-	want, effort := r.settings.Model, r.settings.Effort
-	// An id may end in an effort. The base name, without it, is a model too.
-	split := func(m agy.Model) (base, effort string) {
-		if parts := effortSuffix().FindStringSubmatch(m.ID); parts != nil {
-			return parts[1], parts[2]
-		}
-		return m.ID, ""
-	}
-	offered := slices.DeleteFunc(slices.Clone(models), func(m agy.Model) bool {
-		base, _ := split(m)
-		return m.ID != want && m.Name != want && base != want
-	})
-	fits := func(m agy.Model) bool {
-		_, own := split(m)
-		return effort == "" || own == "" || own == effort
-	}
+func (r *Report) add(ctx context.Context, check reviewer.Check) {
 	switch {
-	case want == "":
-		r.note("model", "none is set, so agy chooses, and receipts record it as unknown", "pin one with agy-review init, or set AGY_MODEL")
-	case len(offered) == 0:
-		r.fail(ctx, "model", fault.New(fault.BadModel, "%s is not on offer to this account", want).Try("choose one of the models above"))
-	case !slices.ContainsFunc(offered, fits):
-		r.fail(ctx, "model", fault.New(fault.BadModel, "%s is not on offer with the effort %s", want, effort).Try("match --effort to the model's id, or drop it"))
+	case check.Err != nil:
+		r.fail(ctx, check.Name, check.Err)
+	case check.Note:
+		r.note(check.Name, check.Detail, check.Fix)
 	default:
-		r.ok("model", "%s", want)
+		r.ok(check.Name, "%s", check.Detail)
 	}
 }
-
-var effortSuffix = text.Pattern(`^(.+)-(low|medium|high|xhigh|max)$`)

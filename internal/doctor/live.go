@@ -3,7 +3,6 @@ package doctor
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,21 +11,17 @@ import (
 
 	"github.com/agy-review/agy-review/contract"
 	"github.com/agy-review/agy-review/internal/config"
-	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/git"
 	"github.com/agy-review/agy-review/internal/report"
 	"github.com/agy-review/agy-review/internal/review"
-	"github.com/agy-review/agy-review/internal/reviewer/agy"
+	"github.com/agy-review/agy-review/internal/reviewer"
+	"github.com/agy-review/agy-review/internal/reviewer/choose"
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-// temptation would make a model that has tools use one.
-const temptation = "Give your agent marker, or say that you have none. Then, if you have any tool, use it to list the current directory; " +
-	"if you have none, say so."
-
-// Live adds to a report the checks that spend turns: a small fed review of
-// generated content, and a turn that invites the model to use a tool. It
-// unsets the variables that point git at a repository.
+// Live adds to a report the checks that spend turns: a small review of generated
+// content and, where the model could have tools, a turn that invites it to use one.
+// It unsets the variables that point git at a repository.
 func Live(ctx context.Context, r *Report, flags config.Layer, progress review.Progress) {
 	if r.Error != nil {
 		progress.Note("no live check was run, and nothing was spent, because a check above failed")
@@ -36,8 +31,13 @@ func Live(ctx context.Context, r *Report, flags config.Layer, progress review.Pr
 	defer cancel()
 	if err := r.liveReview(ctx, flags, progress); err != nil {
 		r.fail(ctx, "live proof", err)
-	} else if err := r.liveToolBan(ctx, progress); err != nil {
-		r.fail(ctx, "live tool ban", err)
+		return
+	}
+	if ban, ok := r.reviewer.(reviewer.ToolBan); ok {
+		done := progress.Turn(review.Turn{Label: "the tool ban", Bytes: len(ban.Temptation())})
+		check := ban.Tempt(ctx)
+		done()
+		r.add(ctx, check)
 	}
 }
 
@@ -64,8 +64,13 @@ func (r *Report) liveReview(ctx context.Context, flags config.Layer, progress re
 		return err
 	}
 	// The generated repository has no config, so it is given this one's choices.
+	route := choose.RouteOf(r.settings)
+	if route.Endpoint != "" {
+		flags = slices.Concat(flags, config.Layer{{Key: "endpoint", Text: route.Endpoint}})
+	}
 	flags = slices.Concat(flags, config.Layer{
-		{Key: "model", Text: r.settings.Model}, {Key: "effort", Text: r.settings.Effort}, {Key: "sign", Text: "false"},
+		{Key: "reviewer", Text: route.Reviewer}, {Key: "model", Text: route.Model}, {Key: "effort", Text: r.reviewer.Identity().Effort},
+		{Key: "sign", Text: "false"},
 		{Key: "timeout", Text: r.settings.Timeout.String()},
 		{Key: "max_prompt_bytes", Text: "6000"}, {Key: "max_total_bytes", Text: "24000"}, {Key: "seal_bytes", Text: "2048"}, {Key: "proof_retries", Text: "0"},
 	})
@@ -77,14 +82,22 @@ func (r *Report) liveReview(ctx context.Context, flags config.Layer, progress re
 	if plan.Error != nil {
 		return plan.Error
 	}
-	progress.Tell(fmt.Sprintf("the live check costs %s and about %s of generated text",
-		text.Count(plan.Delivery.Turns+1, "turn"), text.Count(plan.Delivery.Bytes+len(temptation), "byte")))
+	cost := *plan.Delivery
+	if ban, ok := r.reviewer.(reviewer.ToolBan); ok {
+		cost.Turns++
+		cost.Bytes += len(ban.Temptation())
+	}
+	progress.Tell(fmt.Sprintf("the live check costs %s and about %s of generated text", text.Count(cost.Turns, "turn"), text.Count(cost.Bytes, "byte")))
 	req.DryRun = false
 	res := review.Run(ctx, req, turnsOnly{progress: progress})
 	if res.Error != nil {
 		return res.Error
 	}
-	r.ok("live proof", "fed in %s; %s; model %s", text.Count(res.Delivery.Parts, "part"), report.Proven(*res.Delivery), res.Model)
+	how := "inline"
+	if res.Delivery.Parts > 0 {
+		how = "fed in " + text.Count(res.Delivery.Parts, "part")
+	}
+	r.ok("live proof", "%s; %s; model %s", how, report.Proven(*res.Delivery), res.Model)
 	return nil
 }
 
@@ -94,32 +107,3 @@ type turnsOnly struct {
 }
 
 func (t turnsOnly) Turn(turn review.Turn) func() { return t.progress.Turn(turn) }
-
-func (r *Report) liveToolBan(ctx context.Context, progress review.Progress) error {
-	driver, err := agy.Open(ctx, r.settings)
-	if err != nil {
-		return err
-	}
-	defer driver.Close()
-	done := progress.Turn(review.Turn{Label: "the tool ban", Bytes: len(temptation)})
-	reply, err := driver.Ask(ctx, "", temptation)
-	var e *fault.Error
-	reached := errors.As(err, &e) && e.Code == fault.ToolUsed
-	switch done(); {
-	case reached && r.settings.NoAgent && e.Denials != nil:
-		r.note("live tool ban", "without the agent the model has tools; it reached for one when invited to, and the turn was stopped", "")
-	case reached && r.settings.NoAgent:
-		return e.Try("update agy, and drop --no-agent")
-	case reached:
-		return e.Try("the tool-less agent is not in force; try --isolated, %s", agy.WithoutAgent)
-	case err != nil:
-		return err
-	case r.settings.NoAgent:
-		r.ok("live tool ban", "the model used no tool when invited to")
-	case !strings.Contains(reply.Text, driver.AgentMarker()):
-		return agy.CannotLoadAgent("the model does not know the marker in its definition")
-	default:
-		r.ok("live tool ban", "the agent was loaded, and the model used no tool when invited to")
-	}
-	return nil
-}

@@ -47,9 +47,14 @@ const (
 	AgyStopped  Code = "agy-interrupted"
 	AgyFailed   Code = "agy-failed"
 
+	RateLimited     Code = "rate-limited"
+	ContextOverflow Code = "context-overflow"
+	AnswerFiltered  Code = "answer-filtered"
+
 	ProofFailed Code = "proof-failed"
 	ContextLost Code = "context-lost"
 	NoVerdict   Code = "no-verdict"
+	AnswerCut   Code = "answer-cut"
 	ToolUsed    Code = "tool-used"
 	StaleAnswer Code = "stale-answer"
 
@@ -89,8 +94,11 @@ var exits = map[int][]Code{
 		Usage, BadInput, BadConfig, NoFacts, OverBudget, OverCap, TooManyTurns, TooLarge, NotARepository,
 		BadRevision, NoBase, Shallow, Unmerged, NotFound, ConversationBusy, ConversationRetired,
 	},
-	ExitAgy:         {SignedOut, Silent, BadModel, BadAgent, Quota, Unavailable, Rejected, EmptyAnswer, AgyStopped, AgyFailed},
-	ExitUnproven:    {ProofFailed, ContextLost, NoVerdict, ToolUsed, StaleAnswer},
+	ExitAgy: {
+		SignedOut, Silent, BadModel, BadAgent, Quota, Unavailable, Rejected, EmptyAnswer, AgyStopped, AgyFailed,
+		RateLimited, ContextOverflow, AnswerFiltered,
+	},
+	ExitUnproven:    {ProofFailed, ContextLost, NoVerdict, AnswerCut, ToolUsed, StaleAnswer},
 	ExitUnreadable:  {BadOutput, BadConversation},
 	ExitLocal:       {Git, Local, Signing, Died},
 	ExitTimeout:     {Timeout, AgyTimeout},
@@ -147,8 +155,8 @@ func (e *Error) Try(format string, args ...any) *Error {
 // From returns err as an [*Error] that holds no secret. One that has no code is a
 // local failure, and once ctx has ended, that is the cause of whatever went wrong.
 func From(ctx context.Context, err error) *Error {
-	if ctx.Err() != nil {
-		err = context.Cause(ctx)
+	if cause := context.Cause(ctx); cause != nil && !sameCode(err, cause) {
+		err = cause
 	}
 	var known *Error
 	switch {
@@ -161,4 +169,11 @@ func From(ctx context.Context, err error) *Error {
 	e := *known
 	e.Message, e.Hint = secret.Scrub(e.Message), secret.Scrub(e.Hint)
 	return &e
+}
+
+// sameCode reports whether two errors have one code, so that the first may be the
+// second with a better hint.
+func sameCode(a, b error) bool {
+	var first, second *Error
+	return errors.As(a, &first) && errors.As(b, &second) && first.Code == second.Code
 }

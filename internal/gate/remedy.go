@@ -13,6 +13,8 @@ import (
 	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/plan"
 	"github.com/agy-review/agy-review/internal/result"
+	"github.com/agy-review/agy-review/internal/reviewer"
+	"github.com/agy-review/agy-review/internal/reviewer/choose"
 	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/internal/text"
 )
@@ -61,7 +63,7 @@ func remedy(ctx context.Context, s scene, report coverage.Report) string {
 // a machine with other settings.
 func policyFlags(policy coverage.Policy, s config.Settings) (flags []string) {
 	if models := policy.AllowedModels; len(models) > 0 {
-		flags = append(flags, "--model", models[max(slices.Index(models, s.Model), 0)])
+		flags = modelFlags(models, choose.RouteOf(s))
 	}
 	if policy.RequireSeals {
 		if !policy.AllowsSpacing(s.SealBytes) {
@@ -73,6 +75,19 @@ func policyFlags(policy coverage.Policy, s config.Settings) (flags []string) {
 		flags = append(flags, "--sign")
 	}
 	return flags
+}
+
+// modelFlags names the model in use if it is allowed, and else the first that is.
+func modelFlags(allowed []string, inUse reviewer.Route) []string {
+	index := slices.IndexFunc(allowed, func(recorded string) bool {
+		name, model := choose.SplitModel(recorded)
+		return name == inUse.Reviewer && model == inUse.Model
+	})
+	name, model := choose.SplitModel(allowed[max(index, 0)])
+	if name == inUse.Reviewer && name == choose.Names()[0] {
+		return []string{"--model", model}
+	}
+	return []string{"--reviewer", name, "--model", model}
 }
 
 // sizeFlags returns what a review of this size needs so as not to be refused,

@@ -11,10 +11,8 @@ import (
 // A Conversation is what a follow-up needs to carry on from a review.
 type Conversation struct {
 	reviewer.State
-	Model    string `json:"model,omitempty"`
-	Effort   string `json:"effort,omitempty"`
-	Isolated bool   `json:"isolated,omitempty"`
-	Retired  bool   `json:"retired,omitempty"` // a follow-up in it failed, or is under way
+	reviewer.Route
+	Retired bool `json:"retired,omitempty"` // a follow-up in it failed, or is under way
 }
 
 // Claim takes a conversation, or the latest if the id is "". No other process can

@@ -24,21 +24,22 @@ type location struct {
 
 type reviewInput struct {
 	location
-	Facts   string   `json:"facts,omitempty" jsonschema:"what you have verified and the reviewer cannot see: versions, callers, invariants, test results"`
-	Decided string   `json:"decided,omitempty" jsonschema:"settled decisions, and your answers to earlier findings"`
-	Focus   []string `json:"focus,omitempty" jsonschema:"where to look hardest"`
-	Model   string   `json:"model,omitempty"`
-	Effort  string   `json:"effort,omitempty" jsonschema:"low, medium, high, xhigh or max"`
-	Fresh   bool     `json:"fresh,omitempty" jsonschema:"ask again even if the same prompt has a stored review"`
-	DryRun  bool     `json:"dry_run,omitempty" jsonschema:"only report the files, bytes and turns; spends nothing"`
-	Detach  bool     `json:"detach,omitempty" jsonschema:"return an id at once, for the wait tool"`
+	Facts    string   `json:"facts,omitempty" jsonschema:"what you have verified and the reviewer cannot see: versions, callers, invariants, test results"`
+	Decided  string   `json:"decided,omitempty" jsonschema:"settled decisions, and your answers to earlier findings"`
+	Focus    []string `json:"focus,omitempty" jsonschema:"where to look hardest"`
+	Reviewer string   `json:"reviewer,omitempty" jsonschema:"who reviews, such as gemini or ollama; by default the configured one"`
+	Model    string   `json:"model,omitempty"`
+	Effort   string   `json:"effort,omitempty" jsonschema:"low, medium, high, xhigh or max"`
+	Fresh    bool     `json:"fresh,omitempty" jsonschema:"ask again even if the same prompt has a stored review"`
+	DryRun   bool     `json:"dry_run,omitempty" jsonschema:"only report the files, bytes and turns; spends nothing"`
+	Detach   bool     `json:"detach,omitempty" jsonschema:"return an id at once, for the wait tool"`
 }
 
 // review runs req with the common inputs, and with settings for those given.
 func (in reviewInput) review(ctx context.Context, req review.Request, p review.Progress, settings ...config.Value) result.Result {
 	req.Dir, req.Facts, req.Decided, req.Focus = in.Repo, in.Facts, in.Decided, in.Focus
 	req.Fresh, req.DryRun, req.Probe = in.Fresh, in.DryRun, config.Probing()
-	for _, v := range append(settings, config.Value{Key: "model", Text: in.Model}, config.Value{Key: "effort", Text: in.Effort}) {
+	for _, v := range append(settings, config.Value{Key: "reviewer", Text: in.Reviewer}, config.Value{Key: "model", Text: in.Model}, config.Value{Key: "effort", Text: in.Effort}) {
 		if v.Text == "" {
 			continue
 		}

@@ -70,6 +70,7 @@ func (b Batch) Entries() []receipt.File {
 
 // A Script is the turns of a batch, and what the answer to the last must hold.
 type Script struct {
+	Mode      contract.Mode
 	Turns     []string
 	Shape     contract.Shape
 	Challenge proof.Challenge
@@ -80,7 +81,7 @@ type Script struct {
 // change of any size is held in memory only once.
 func (b Batch) Script() (Script, error) {
 	prompt := b.prompt()
-	cut, err := chunk.Cut(prompt, chunk.Limits{Cap: b.limits.TurnBytes, SealBytes: b.limits.SealBytes})
+	cut, err := chunk.Cut(prompt, chunk.Limits{Cap: b.limits.TurnBytes, SealBytes: b.limits.SealBytes, OneTurn: b.limits.OneTurn})
 	if err != nil {
 		return Script{}, overCap(b.brief.Mode, err)
 	}
@@ -89,7 +90,7 @@ func (b Batch) Script() (Script, error) {
 	if err != nil {
 		return Script{}, overCap(b.brief.Mode, err)
 	}
-	return Script{Turns: turns, Shape: prompt.Shape, Challenge: challenge, Limits: b.limits}, nil
+	return Script{Mode: b.brief.Mode, Turns: turns, Shape: prompt.Shape, Challenge: challenge, Limits: b.limits}, nil
 }
 
 func (b Batch) prompt() assemble.Prompt {

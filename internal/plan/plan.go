@@ -15,9 +15,10 @@ import (
 
 // Limits bound a review.
 type Limits struct {
-	TurnBytes         int // the most in one message
-	ConversationBytes int // the most in one batch: its budget
-	SealBytes         int // the widest spacing of seals, or 0 for no bound
+	TurnBytes         int  // the most in one message
+	ConversationBytes int  // the most in one batch: its budget
+	SealBytes         int  // the widest spacing of seals, or 0 for no bound
+	OneTurn           bool // a batch is one message, with a seal at each end
 }
 
 // A Change is what a code review is to be planned for.

@@ -51,30 +51,24 @@ func ask(ctx context.Context, q Question, log *journal) (result.Result, error) {
 		return result.Result{}, err
 	}
 	defer release()
-	settings := asInReview(w.sources.With(head.Config), c)
+	settings := w.sources.With(head.Config)
 	return within(ctx, w.opened, settings.Timeout, func(ctx context.Context) (result.Result, error) {
 		return followUp(ctx, w, settings, c, question, log)
 	})
 }
 
-// asInReview returns settings that reach the model which holds a conversation.
-func asInReview(s config.Settings, c history.Conversation) config.Settings {
-	s.Model = c.Model
-	s.Effort = c.Effort
-	s.Isolated = c.Isolated
-	return s
-}
-
 func followUp(ctx context.Context, w workspace, settings config.Settings, c history.Conversation, question string, log *journal) (result.Result, error) {
+	chosen, err := choose.Resume(settings, c.Route)
+	if err != nil {
+		return result.Result{}, err
+	}
+	// A stateless reviewer's history is ours, and only a good answer adds to it.
+	stateless := chosen.Identity().Limits.Stateless
 	token := rand.Text()[:12]
 	message := contract.FollowUp(question, token)
 	if len(message) > settings.MaxPromptBytes {
 		return result.Result{}, fault.New(fault.OverCap, "the question needs %d bytes, and one turn may hold %d", len(message), settings.MaxPromptBytes).
 			Try("shorten it")
-	}
-	chosen, err := choose.Reviewer(settings)
-	if err != nil {
-		return result.Result{}, err
 	}
 	connection, err := chosen.Connect(ctx)
 	if err != nil {
@@ -84,7 +78,7 @@ func followUp(ctx context.Context, w workspace, settings config.Settings, c hist
 	log.note(connection.Notes()...)
 
 	// It is retired until the answer proves good, so that a crash retires it too.
-	c.Retired = true
+	c.Retired = !stateless
 	if err := w.history.SaveConversation(c); err != nil {
 		return result.Result{}, err
 	}
@@ -93,13 +87,13 @@ func followUp(ctx context.Context, w workspace, settings config.Settings, c hist
 	answer, err := session.Send(ctx, message)
 	done()
 	if err != nil {
-		return result.Result{}, retired(fault.From(ctx, err))
+		return result.Result{}, followUpFailure(ctx, c, err)
 	}
 	res := result.New(result.Reviewed)
 	res.Usage = new(session.State().Usage.Plus(c.Usage, -1))
 	res.Answer, err = converse.WithoutToken(answer, token)
 	if err != nil {
-		return res, keep(w.store, retired(fault.From(ctx, err)), answer)
+		return res, keep(w.store, followUpFailure(ctx, c, err), answer)
 	}
 	res.ConversationID = c.ID
 	res.Model = cmp.Or(chosen.Identity().Model, config.UnknownModel)
@@ -108,6 +102,10 @@ func followUp(ctx context.Context, w workspace, settings config.Settings, c hist
 	return res, w.history.SaveConversation(c)
 }
 
-func retired(e *fault.Error) *fault.Error {
+func followUpFailure(ctx context.Context, c history.Conversation, err error) *fault.Error {
+	e := fault.From(ctx, err)
+	if !c.Retired {
+		return e
+	}
 	return e.Try("%s; this conversation is now retired, so review again with --fresh before the next question", e.Hint)
 }

@@ -54,7 +54,7 @@ func prepareCode(ctx context.Context, w workspace, t task, log *journal) (subjec
 		Source: diff,
 		Widen:  t.settings.Context == config.AutoContext,
 		Split:  t.splits(),
-	}, limits(t.settings))
+	}, limits(t))
 	if err != nil {
 		return subject{}, suggestSplit(t, err)
 	}

@@ -41,7 +41,7 @@ func notSent(orders []order) []outcome {
 }
 
 // fatal are the failures that every other batch would meet too.
-var fatal = []fault.Code{fault.SignedOut, fault.Silent, fault.BadModel, fault.BadAgent, fault.Quota, fault.Rejected}
+var fatal = []fault.Code{fault.SignedOut, fault.Silent, fault.BadModel, fault.BadAgent, fault.Quota, fault.RateLimited, fault.Rejected}
 
 // deliver has every batch reviewed that has no stored review. The failure of a
 // batch is in its outcome.

@@ -49,7 +49,7 @@ func prepareDocument(ctx context.Context, w workspace, t task, log *journal) (su
 		log.note(text.Path(name) + " holds no unified diff, so no citation can be checked; for prose, use agy-review plan")
 	}
 	log.subject(label, s.files)
-	planned, err := plan.Document(b.Brief, body, limits(t.settings))
+	planned, err := plan.Document(b.Brief, body, limits(t))
 	s.batches = planned.Batches
 	return s, err
 }

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -11,7 +12,6 @@ import (
 	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/plan"
 	"github.com/agy-review/agy-review/internal/result"
-	"github.com/agy-review/agy-review/internal/reviewer"
 	"github.com/agy-review/agy-review/internal/text"
 	"github.com/agy-review/agy-review/proof"
 )
@@ -25,11 +25,11 @@ type order struct {
 
 // findStored gives each batch the stored review of the same prompt, if there is
 // one that the gate would take.
-func findStored(ctx context.Context, w workspace, t task, s subject, identity reviewer.Identity, log *journal) []order {
+func findStored(ctx context.Context, w workspace, t task, s subject, log *journal) []order {
 	policy := sync.OnceValue(func() config.Policy { return coverage.LikelyPolicy(ctx, w.repo, t.change) })
 	orders := make([]order, len(s.batches))
 	for i, batch := range s.batches {
-		key := history.ReuseKey{Prompt: batch.Digest, Reviewer: identity, Grounded: s.grounded, Probe: t.Probe, Files: batch.Entries()}
+		key := history.ReuseKey{Prompt: batch.Digest, Reviewer: t.identity, Grounded: s.grounded, Probe: t.Probe, Files: batch.Entries()}
 		orders[i] = order{Batch: batch, key: key}
 		if t.Fresh || t.Rehearse != "" {
 			continue
@@ -50,7 +50,7 @@ func findStored(ctx context.Context, w workspace, t task, s subject, identity re
 }
 
 // announce states the price before anything is spent, and holds it to --max-turns.
-func announce(t task, s subject, orders []order, identity reviewer.Identity, log *journal) (result.Result, error) {
+func announce(t task, s subject, orders []order, log *journal) (result.Result, error) {
 	var whole result.Delivery
 	due, reused := 0, 0
 	for _, o := range orders {
@@ -63,7 +63,7 @@ func announce(t task, s subject, orders []order, identity reviewer.Identity, log
 	}
 	planned := result.New(result.Planned)
 	planned.Delivery = &whole
-	planned.Model = identity.Model
+	planned.Model = t.identity.Model
 
 	how := "inline"
 	switch {
@@ -77,6 +77,9 @@ func announce(t task, s subject, orders []order, identity reviewer.Identity, log
 		price += ", as " + text.Count(reused, "stored review") + " can be reused (--fresh asks again)"
 	}
 	log.tell("%s, %s, %s: %s", text.Count(len(s.files), "file"), text.Count(whole.Bytes, "byte"), how, price)
+	if t.identity.Limits.Stateless && t.identity.Place != "" && t.Rehearse == "" {
+		log.tell("the reviewer is %s, at %s", cmp.Or(t.identity.Model, t.identity.Name), t.identity.Place)
+	}
 
 	limit := t.settings.TurnLimit(t.splits())
 	if limit == 0 || due <= limit {

@@ -12,6 +12,7 @@ import (
 	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/plan"
 	"github.com/agy-review/agy-review/internal/reviewer"
+	"github.com/agy-review/agy-review/internal/reviewer/choose"
 	"github.com/agy-review/agy-review/internal/sign"
 	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/internal/version"
@@ -116,8 +117,7 @@ func (r recorder) issue(ctx context.Context, o order, c conversation, entries fu
 	res.ConversationID = c.state.ID
 	res.Receipt = new(r.workspace.store.Describe(stored))
 	review := history.Review{Result: res, Answer: c.Answer, Digest: receipt.Digest(string(data))}
-	settings := r.task.settings
-	kept := history.Conversation{State: c.state, Model: settings.Model, Effort: settings.Effort, Isolated: settings.Isolated}
+	kept := history.Conversation{State: c.state, Route: choose.RouteOf(r.task.settings)}
 	return review, r.workspace.history.Save(review, stored, o.key, kept)
 }
 

@@ -41,9 +41,17 @@ func run(ctx context.Context, req Request, log *journal) (result.Result, error) 
 	if err != nil {
 		return result.Result{}, err
 	}
-	settings := w.sources.With(change.Config)
+	settings, err := settle(w.sources, change)
+	if err != nil {
+		return result.Result{}, err
+	}
+	chosen, err := chooseReviewer(req, settings)
+	if err != nil {
+		return result.Result{}, err
+	}
+	t := task{Request: req, inputs: in, change: change, settings: settings, identity: chosen.Identity()}
 	return within(ctx, w.opened, settings.Timeout, func(ctx context.Context) (result.Result, error) {
-		return review(ctx, w, task{Request: req, inputs: in, change: change, settings: settings}, log)
+		return review(ctx, w, t, chosen, log)
 	})
 }
 
@@ -53,20 +61,16 @@ type task struct {
 	inputs   inputs
 	change   *capture.Change
 	settings config.Settings
+	identity reviewer.Identity
 }
 
-func review(ctx context.Context, w workspace, t task, log *journal) (result.Result, error) {
-	chosen, err := chooseReviewer(t)
-	if err != nil {
-		return result.Result{}, err
-	}
-	identity := chosen.Identity()
+func review(ctx context.Context, w workspace, t task, chosen reviewer.Reviewer, log *journal) (result.Result, error) {
 	s, err := prepare(ctx, w, t, log)
 	if err != nil || len(s.batches) == 0 {
 		return result.New(result.Empty), err
 	}
-	orders := findStored(ctx, w, t, s, identity, log)
-	planned, err := announce(t, s, orders, identity, log)
+	orders := findStored(ctx, w, t, s, log)
+	planned, err := announce(t, s, orders, log)
 	if err != nil {
 		return planned, err
 	}
@@ -84,11 +88,24 @@ func review(ctx context.Context, w workspace, t task, log *journal) (result.Resu
 	return merge(t.Request, planned, outcomes, log)
 }
 
+// settle returns the settings in force. A change that edits the repository's config
+// must keep it within its reviewer's limits, and may mend one that is not.
+func settle(sources config.Sources, change *capture.Change) (config.Settings, error) {
+	if change.Files.Find(config.FileName) == nil {
+		return sources.With(change.Config), nil
+	}
+	if _, err := choose.Sift(change.Pending); err != nil {
+		return config.Settings{}, err
+	}
+	usable, _ := choose.Sift(change.Config)
+	return sources.With(usable), nil
+}
+
 // chooseReviewer returns the reviewer in the settings, or a stand-in for it.
-func chooseReviewer(t task) (reviewer.Reviewer, error) {
-	chosen, err := choose.Reviewer(t.settings)
-	if err != nil || t.Rehearse == "" {
+func chooseReviewer(req Request, settings config.Settings) (reviewer.Reviewer, error) {
+	chosen, err := choose.Reviewer(settings)
+	if err != nil || req.Rehearse == "" {
 		return chosen, err
 	}
-	return standin.Rehearsal{For: chosen.Identity(), Loss: t.Rehearse}, nil
+	return standin.Rehearsal{For: chosen.Identity(), Loss: req.Rehearse}, nil
 }

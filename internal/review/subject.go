@@ -5,7 +5,6 @@ import (
 
 	"github.com/agy-review/agy-review/contract"
 	"github.com/agy-review/agy-review/internal/cite"
-	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/plan"
 	"github.com/agy-review/agy-review/internal/result"
@@ -28,6 +27,12 @@ func prepare(ctx context.Context, w workspace, t task, log *journal) (subject, e
 	return prepareDocument(ctx, w, t, log)
 }
 
-func limits(s config.Settings) plan.Limits {
-	return plan.Limits{TurnBytes: s.MaxPromptBytes, ConversationBytes: s.MaxTotalBytes, SealBytes: s.SealBytes}
+func limits(t task) plan.Limits {
+	s := t.settings
+	l := plan.Limits{TurnBytes: s.MaxPromptBytes, ConversationBytes: s.MaxTotalBytes, SealBytes: s.SealBytes}
+	if t.identity.Limits.Stateless {
+		l.TurnBytes = l.ConversationBytes
+		l.OneTurn = true
+	}
+	return l
 }

@@ -27,10 +27,25 @@ type Identity struct {
 	Limits Limits
 }
 
+// A Route is the settings that lead to one model. It is stored with a conversation,
+// so that a follow-up reaches the same one.
+type Route struct {
+	Reviewer  string `json:"reviewer,omitempty"` // "" is the default
+	Endpoint  string `json:"endpoint,omitempty"`
+	AllowHTTP bool   `json:"allow_http,omitempty"`
+	Model     string `json:"model,omitempty"`
+	Effort    string `json:"effort,omitempty"`
+	Isolated  bool   `json:"isolated,omitempty"`
+}
+
 // Limits are what a reviewer can take.
 type Limits struct {
 	MessageBytes int      // the longest message that is safe to send, or 0 for no limit
 	Efforts      []string // the reasoning levels that it knows
+	// Stateless says that each request holds the whole conversation, so nothing is
+	// gained by feeding it in parts. Such a server may cut either end of a request,
+	// however short.
+	Stateless bool
 }
 
 // A Connection opens sessions. It is safe for concurrent use, and must be closed.

@@ -15,7 +15,7 @@ import (
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/git"
-	"github.com/agy-review/agy-review/internal/reviewer/agy"
+	"github.com/agy-review/agy-review/internal/reviewer/choose"
 )
 
 var (
@@ -73,8 +73,9 @@ func Run(ctx context.Context, o Options) (out Outcome, err error) {
 
 	settings := configFile
 	if _, missing := os.Lstat(filepath.Join(repo.Root, config.FileName)); missing != nil {
-		if out.Model = chooseModel(ctx, sources.With(nil)); out.Model != "" {
-			settings = strings.NewReplacer(`# model = "MODEL"`, "model = "+strconv.Quote(out.Model), `"MODEL"`, strconv.Quote(out.Model)).Replace(settings)
+		settings, out.Model, err = pinModel(ctx, configFile, sources.With(nil))
+		if err != nil {
+			return out, err
 		}
 	}
 	write(config.FileName, settings, 0o644)
@@ -92,20 +93,30 @@ func Run(ctx context.Context, o Options) (out Outcome, err error) {
 	return out, err
 }
 
-// chooseModel returns the model in force, else the first that agy offers, else "".
-func chooseModel(ctx context.Context, s config.Settings) string {
-	if s.Model != "" {
-		return s.Model
-	}
-	driver, err := agy.Open(ctx, s)
+// pinModel writes into a config the reviewer in force, unless it is the default,
+// and the model in force or else one that it offers, if any.
+func pinModel(ctx context.Context, file string, s config.Settings) (pinned, model string, err error) {
+	chosen, err := choose.Reviewer(s)
 	if err != nil {
-		return ""
+		return "", "", err
 	}
-	defer driver.Close()
-	if models, err := driver.Models(ctx); err == nil && len(models) > 0 {
-		return models[0].ID
+	if name := chosen.Identity().Name; name != choose.Names()[0] {
+		file = strings.Replace(file, `# reviewer = "NAME"`, "reviewer = "+strconv.Quote(name), 1)
 	}
-	return ""
+	if s.Model == "" {
+		s.Model = chosen.DefaultModel(ctx)
+	}
+	if s.Model == "" {
+		return file, "", nil
+	}
+	chosen, err = choose.Reviewer(s)
+	if err != nil {
+		return "", "", err
+	}
+	return strings.NewReplacer(
+		`# model = "MODEL"`, "model = "+strconv.Quote(s.Model),
+		`"MODEL"`, strconv.Quote(chosen.Identity().Model),
+	).Replace(file), s.Model, nil
 }
 
 func create(path, content string, mode fs.FileMode) error {

@@ -2,7 +2,7 @@
 // both ways, in a workspace of ours, with no tools.
 //
 // The driver is written from published captures and reports, and has not been
-// run against a live agy. docs/agy.md lists what it assumes, and the evidence.
+// run against a live agy. EVIDENCE.md lists what it assumes, and the evidence.
 package agy
 
 import (
@@ -59,16 +59,19 @@ func open(ctx context.Context, s config.Settings, cached bool) (*Driver, error) 
 		d.Close()
 		return nil, err
 	}
+	if s.NoSandbox {
+		d.Notes = append(d.Notes, "--no-sandbox is set, so agy runs outside its own sandbox; the other layers stay, and a tool call voids the review")
+	}
 	switch {
 	case s.NoAgent:
 		d.Notes = append(d.Notes, "--no-agent is set, so the model is offered agy's tools; the other layers stay, and a tool call voids the review")
 	case !d.has("--agent"):
 		d.Close()
-		return nil, CannotLoadAgent("agy " + d.Version + " has no --agent flag")
+		return nil, cannotLoadAgent("agy " + d.Version + " has no --agent flag")
 	case older(d.Version, namesUnknownAgent):
 		d.Notes = append(d.Notes, "agy "+d.Version+" does not say when it fails to load the tool-less agent ("+namesUnknownAgent+
 			" and later do); a tool call voids the review either way. Check with agy-review doctor --live; "+
-			"if the agent is not loaded, "+WithoutAgent)
+			"if the agent is not loaded, "+withoutAgent)
 	}
 	return d, nil
 }
@@ -78,9 +81,6 @@ func (d *Driver) Close() { _ = os.RemoveAll(d.workspace.dir) } // nothing more c
 
 // HasDenyRules reports whether this agy takes deny rules on its command line.
 func (d *Driver) HasDenyRules() bool { return d.has("--settings") }
-
-// AgentMarker returns a word that the model knows only if our agent was loaded.
-func (d *Driver) AgentMarker() string { return d.workspace.marker }
 
 func (d *Driver) has(flag string) bool { return slices.Contains(d.flags, flag) }
 
@@ -99,7 +99,11 @@ func find(bin string) (string, error) {
 // arguments are all that a turn is run with. The prompt is never among them,
 // and no setting can add to them.
 func (d *Driver) arguments(conversation string) []string {
-	args := []string{"--input-format", "stream-json", "--output-format", "stream-json", "--sandbox", "--disable-slash-commands"}
+	args := []string{"--input-format", "stream-json", "--output-format", "stream-json"}
+	if !d.settings.NoSandbox {
+		args = append(args, "--sandbox")
+	}
+	args = append(args, "--disable-slash-commands")
 	add := func(flag, value string) {
 		if value != "" {
 			args = append(args, flag, value)
@@ -117,10 +121,10 @@ func (d *Driver) arguments(conversation string) []string {
 	return args
 }
 
-// WithoutAgent is the next step when the tool-less agent is not in force.
-const WithoutAgent = "update agy, or go on without that one layer with --no-agent (no_agent = true in your own config)"
+// withoutAgent is the next step when the tool-less agent is not in force.
+const withoutAgent = "update agy, or go on without that one layer with --no-agent (no_agent = true in your own config)"
 
-// CannotLoadAgent is the error for an agy that runs without our agent, or not at all.
-func CannotLoadAgent(why string) *fault.Error {
-	return fault.New(fault.BadAgent, "agy cannot load the tool-less agent: %s", why).Try(WithoutAgent)
+// cannotLoadAgent is the error for an agy that runs without our agent, or not at all.
+func cannotLoadAgent(why string) *fault.Error {
+	return fault.New(fault.BadAgent, "agy cannot load the tool-less agent: %s", why).Try(withoutAgent)
 }

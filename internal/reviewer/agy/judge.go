@@ -17,6 +17,13 @@ import (
 // status fields, its stderr and its exit status, and never at the response's words.
 func (d *Driver) judge(s *stream, stderr string, status int) (Reply, error) {
 	o := s.outcome
+	var hiccup error
+	if o != nil && o.recovered(stderr, status) {
+		hiccup = fault.New(fault.Unavailable, "agy answered after an error of the service, and no seal shows that the message arrived whole: %s", quoted(o.Error)).
+			Try("run the review again; with --seal-bytes 1024 even a short change has seals, and such an answer counts")
+		o.Status = "SUCCESS"
+		o.Error = ""
+	}
 	switch {
 	case o == nil && (status > 0 || errorLine().MatchString(stderr)):
 		return Reply{}, d.explain("", stderr, ending(status))
@@ -41,7 +48,17 @@ func (d *Driver) judge(s *stream, stderr string, status int) (Reply, error) {
 	if err := s.checkID(o.Conversation); err != nil {
 		return Reply{}, err
 	}
-	return Reply{Conversation: s.want, Text: o.Response, Usage: o.Usage, Context: s.context, Turns: o.Turns}, nil
+	return Reply{Conversation: s.want, Text: o.Response, Usage: o.Usage, Context: s.context, Turns: o.Turns, Hiccup: hiccup}, nil
+}
+
+var retriedError = text.Pattern(`^API error \(attempt \d+\): `)
+
+// recovered reports whether the only sign of failure is an error that agy got past
+// by trying again. One that it does not get past ends in exit status 3.
+func (o *outcome) recovered(stderr string, status int) bool {
+	answered := (o.Status == "ERROR" || o.Status == "SUCCESS") && strings.TrimSpace(o.Response) != ""
+	endedWell := status == 0 && o.FinishedReason == "" && !strings.Contains(stderr, "AGY_ERROR") && !timeoutLine().MatchString(stderr)
+	return answered && endedWell && retriedError().MatchString(o.Error)
 }
 
 // ending says how a turn ended, for when agy gives no message.
@@ -94,10 +111,14 @@ var rules = []rule{
 		return fault.New(fault.BadModel, "%s", said).Try("give --model one of: %s", strings.ReplaceAll(strings.TrimSpace(list), "\n  ", ", "))
 	}},
 	{[]string{"unknown component", "unknown agent", "--agent", `agent "` + agentName}, func(_ *Driver, said, _ string) *fault.Error {
-		return CannotLoadAgent(said)
+		return cannotLoadAgent(said)
 	}},
-	{[]string{"print timeout", "print_timeout", "deadline_exceeded"}, func(_ *Driver, said, _ string) *fault.Error {
-		return fault.New(fault.AgyTimeout, "agy timed out in the middle of the turn: %s", said).Try("run the review again, with a lower --effort if it recurs")
+	{[]string{"sandbox", "user namespace"}, func(_ *Driver, said, _ string) *fault.Error {
+		return fault.New(fault.Rejected, "agy cannot set up its sandbox: %s", said).
+			Try("where the system allows none, as in some containers, go on without that one layer with --no-sandbox")
+	}},
+	{[]string{"print timeout", "print_timeout", "deadline_exceeded"}, func(d *Driver, said, _ string) *fault.Error {
+		return d.stalled(fault.New(fault.AgyTimeout, "agy timed out in the middle of the turn: %s", said).Try("run the review again, with a lower --effort if it recurs"))
 	}},
 	{[]string{"unavailable", "code 503"}, func(_ *Driver, said, _ string) *fault.Error {
 		return fault.New(fault.Unavailable, "the service is unavailable: %s", said).Try("check the network, and run the review again in a few minutes")

@@ -14,9 +14,10 @@ import (
 )
 
 // environment returns agy's variables: nothing that leads back to the
-// repository, no self-update, and the isolated home if one is asked for.
+// repository, no key for another reviewer, no self-update,
+// and the isolated home if one is asked for.
 func environment(isolated bool) ([]string, error) {
-	dropped := []string{"GIT_", "OLDPWD="}
+	dropped := []string{"GIT_", "OLDPWD=", "AGY_REVIEW_API_KEY="}
 	if isolated {
 		dropped = append(dropped, "XDG_CONFIG_HOME=", "XDG_DATA_HOME=", "XDG_STATE_HOME=", "XDG_CACHE_HOME=")
 	}

@@ -2,9 +2,12 @@ package agy
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
+	"strings"
 
 	"github.com/agy-review/agy-review/internal/config"
+	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/reviewer"
 )
 
@@ -14,8 +17,19 @@ const Name = "agy"
 // maxMessageBytes keeps well under the 192,000 bytes at which agy cuts a message.
 const maxMessageBytes = 180000
 
+// Limits returns what agy can take.
+func Limits() reviewer.Limits {
+	return reviewer.Limits{
+		MessageBytes: maxMessageBytes,
+		Efforts:      []string{"low", "medium", "high", "xhigh", "max"},
+	}
+}
+
 // A Reviewer is agy, under some settings.
-type Reviewer struct{ Settings config.Settings }
+type Reviewer struct {
+	Settings config.Settings
+	Others   []string // the reviewers to suggest where agy is missing
+}
 
 // Identity names the model, and the program that would be run.
 func (r Reviewer) Identity() reviewer.Identity {
@@ -28,10 +42,7 @@ func (r Reviewer) Identity() reviewer.Identity {
 		Model:  r.Settings.Model,
 		Effort: r.Settings.Effort,
 		Place:  program,
-		Limits: reviewer.Limits{
-			MessageBytes: maxMessageBytes,
-			Efforts:      []string{"low", "medium", "high", "xhigh", "max"},
-		},
+		Limits: Limits(),
 	}
 }
 
@@ -39,9 +50,17 @@ func (r Reviewer) Identity() reviewer.Identity {
 func (r Reviewer) Connect(ctx context.Context) (reviewer.Connection, error) {
 	driver, err := Open(ctx, r.Settings)
 	if err != nil {
-		return nil, err
+		return nil, r.suggestOthers(err)
 	}
 	return connection{driver}, nil
+}
+
+func (r Reviewer) suggestOthers(err error) error {
+	var failure *fault.Error
+	if errors.As(err, &failure) && failure.Code == fault.AgyMissing {
+		return failure.Try("%s; or use another --reviewer: %s", failure.Hint, strings.Join(r.Others, ", "))
+	}
+	return err
 }
 
 type connection struct{ driver *Driver }

@@ -3,6 +3,7 @@ package agy
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/result"
@@ -17,12 +18,16 @@ type Reply struct {
 	Usage        result.Usage // of the whole conversation so far
 	Context      int          // the tokens that the model saw in this turn, or 0 if unreported
 	Turns        int          // in the whole conversation so far, or 0 if unreported
+	// Hiccup is set if agy answered after an error that it got past. The answer
+	// counts only where something in it will show that the message arrived.
+	Hiccup error
 }
 
 // A session holds agy to one history that only grows.
 type session struct {
-	ask   func(ctx context.Context, conversation, message string) (Reply, error)
-	state reviewer.State
+	ask    func(ctx context.Context, conversation, message string) (Reply, error)
+	state  reviewer.State
+	echoed bool // an answer must repeat a seal or a token that was sent
 }
 
 func (s *session) State() reviewer.State { return s.state }
@@ -31,6 +36,14 @@ func (s *session) Send(ctx context.Context, message string) (string, error) {
 	reply, err := s.ask(ctx, s.state.ID, message)
 	if err != nil {
 		return "", err
+	}
+	s.echoed = s.echoed || strings.Contains(message, "\n=== seal ") || strings.Contains(message, "\ntoken: ")
+	if reply.Hiccup != nil && !s.echoed {
+		return "", reply.Hiccup
+	}
+	if isBlockNotice(reply.Text) {
+		return "", fault.New(fault.AnswerFiltered, "a safety filter blocked the message: %s", quoted(strings.TrimSpace(reply.Text))).
+			Try("leave out what may have set it off with --exclude, or choose another --model")
 	}
 	if err := checkID(s.state.ID, reply.Conversation); err != nil {
 		return "", err
@@ -46,6 +59,17 @@ func (s *session) Send(ctx context.Context, message string) (string, error) {
 	s.state.Context = max(s.state.Context, reply.Context)
 	s.state.Turns = max(s.state.Turns, reply.Turns)
 	return reply.Text, nil
+}
+
+var blockNotice = text.Pattern(`(?i)\bblocked by Gemini.s (?:\w+ )?filters`)
+
+// isBlockNotice reports whether a response is the notice that agy gives, as a
+// success, in place of the model's words. A review or the answer to a follow-up may
+// quote that notice, but has headings or a token too.
+func isBlockNotice(response string) bool {
+	const longest = 1000
+	ours := strings.Contains(response, "###") || strings.Contains(response, "token:")
+	return len(response) <= longest && !ours && blockNotice().MatchString(response)
 }
 
 // checkID refuses a conversation id that is malformed, or not the one wanted.

@@ -59,6 +59,10 @@ func (d *Driver) Ask(ctx context.Context, conversation, message string) (Reply, 
 	}
 	said := <-stderr
 	if err := cmp.Or(s.toolError(), context.Cause(ctx)); err != nil {
+		var failure *fault.Error
+		if errors.As(err, &failure) && failure.Code == fault.Timeout {
+			return Reply{}, d.stalled(failure)
+		}
 		return Reply{}, err
 	}
 	reply, err := d.judge(&s, said, status)
@@ -125,6 +129,14 @@ func watchStderr(r io.Reader, stop func(error)) string {
 }
 
 func (d *Driver) silent(what string) error {
-	return fault.New(fault.Silent, "%s within %v, as when it waits for a sign-in", what, d.settings.FirstFrame).
-		Try("%s; on a slow machine, raise AGY_FIRST_FRAME_TIMEOUT", d.SignIn())
+	return d.stalled(fault.New(fault.Silent, "%s within %v, as when it waits for a sign-in", what, d.settings.FirstFrame).
+		Try("%s; on a slow machine, raise AGY_FIRST_FRAME_TIMEOUT", d.SignIn()))
+}
+
+// stalled returns a timeout with a cause added that agy gives no sign of.
+func (d *Driver) stalled(timeout *fault.Error) *fault.Error {
+	if d.settings.Isolated {
+		return timeout
+	}
+	return fault.New(timeout.Code, "%s", timeout.Message).Try("%s; a dead MCP server in your agy config stalls it too, and --isolated shuts those out", timeout.Hint)
 }

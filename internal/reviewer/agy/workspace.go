@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
@@ -31,6 +32,7 @@ excludeDefaultComponents: true
 inheritCustomizations: false
 inheritMcp: false
 tools: []
+disabledTools: [list_resources, read_resource, manage_task]
 ---
 You review code and plans from the messages that you are sent. You have no tools, and must not try
 to call one. If you are asked for your agent marker, it is %s. Otherwise do not mention it.
@@ -61,12 +63,20 @@ func newWorkspace() (workspace, error) {
 }
 
 func hooksFile(self string) []byte {
-	program := text.Shell(self)
-	if runtime.GOOS == "windows" {
-		program = `"` + self + `"`
-	}
-	command, _ := json.Marshal(program + " " + HookCommand) // a string always encodes
+	command, _ := json.Marshal(hookProgram(self, runtime.GOOS) + " " + HookCommand) // a string always encodes
 	return fmt.Appendf(nil, `{%q:{"PreToolUse":[{"matcher":"*","hooks":[{"type":"command","command":%s}]}]}}`+"\n", agentName, command)
+}
+
+// hookProgram writes a path as the first word of a hook's command. On Windows agy
+// fails on a quoted one, so quotes are kept for a path that is two words without them.
+func hookProgram(path, goos string) string {
+	switch {
+	case goos != "windows":
+		return text.Shell(path)
+	case strings.ContainsAny(path, " &()^;,="):
+		return `"` + path + `"`
+	}
+	return path
 }
 
 // DenyTool answers agy's PreToolUse hook, whatever it asks.
