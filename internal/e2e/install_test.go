@@ -20,29 +20,34 @@ func (w *world) withGo() *world {
 	return w.with("GOCACHE="+env[0], "GOMODCACHE="+env[1], "GOPROXY=off", "GOTOOLCHAIN=local", "GOBIN="+w.root+"/bin")
 }
 
-// projectClone returns a clone of this project, with its uncommitted work committed.
+// projectClone returns a shallow clone of this project's files as they are on
+// disk. Its history is made here, with fixed times, so that all clones are alike.
 func projectClone(t *testing.T, name string) *world {
-	w := emptyWorld(t).withGo()
-	if w.exec("git", "-C", projectRoot, "rev-parse", "--is-shallow-repository").stdout != "false\n" {
-		t.Skip("this needs the project's whole history")
-	}
-	w.git("clone", "-q", projectRoot, "../"+name)
+	w := projectCopy(t)
+	w.git("clone", "-q", "--depth", "1", "file://"+w.dir, "../"+name)
 	w = w.in("../" + name)
-	w.git("--work-tree", projectRoot, "add", "-A")
-	w.git("commit", "-qm", "Uncommitted work", "--allow-empty")
-	w.git("reset", "-q", "--hard")
-	w.git("clean", "-qfd")
+	equal(t, "the clone is shallow", w.git("rev-parse", "--is-shallow-repository"), "true")
 	return w
 }
 
-// TestTheREADME runs its commands: the first block in a fresh clone, and the
+// projectCopy returns a new repository whose second commit holds this project's files.
+func projectCopy(t *testing.T) *world {
+	w := emptyWorld(t).withGo()
+	dated := w.with("GIT_AUTHOR_DATE=2026-01-01T00:00:00Z", "GIT_COMMITTER_DATE=2026-01-01T00:00:00Z")
+	dated.git("commit", "-qm", "Start", "--allow-empty")
+	dated.git("--work-tree", projectRoot, "add", "-A")
+	dated.git("commit", "-qm", "Add the project")
+	return w
+}
+
+// TestTheREADME runs its commands: the first block in a shallow clone, and the
 // second, with the binary that the first installed, in another repository.
 func TestTheREADME(t *testing.T) {
 	t.Parallel()
 	clone := projectClone(t, "clone")
 	var blocks [][]string
 	for _, m := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(clone.read("README.md"), -1) {
-		blocks = append(blocks, regexp.MustCompile(`(?m)^[^#\n].*`).FindAllString(m[1], -1))
+		blocks = append(blocks, regexp.MustCompile(`(?m)^[^#\n].*(?:\n .*)*`).FindAllString(m[1], -1))
 	}
 	if len(blocks) != 2 || len(blocks[0]) != 4 {
 		t.Fatalf("the README's commands are now %q", blocks)
@@ -87,7 +92,7 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 		t.Skip("this compiles every dependency afresh; set AGY_REVIEW_TEST_FULL=1")
 	}
 	const module = "github.com/agy-review/agy-review"
-	w := projectClone(t, "origin")
+	w := projectCopy(t)
 	w.git("tag", "v0.9.9")
 	w.git("config", "--global", "url.file://"+w.dir+".insteadOf", "https://"+module)
 	cached := strings.TrimSpace(w.expect(0, "go", "env", "GOMODCACHE").stdout)

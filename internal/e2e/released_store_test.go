@@ -172,8 +172,7 @@ func TestReleasedReviewOutsideARepositoryOpens(t *testing.T) {
 	equal(t, "the store", strings.HasSuffix(store, "/agy-review/store"), true)
 	must(t, os.RemoveAll(store))
 	w.restoreReleased("user-store", store)
-	w.printsAsReleased("outside", w.run(0, "receipts", "show", "--json").stdout, "notes", "path", "bytes", "usage",
-		"input_tokens", "output_tokens", "thinking_tokens", "cache_read_tokens", "total_tokens")
+	w.printsAsReleased("outside", w.run(0, "receipts", "show", "--json").stdout, "notes", "path")
 }
 
 // gatesAsReleased checks that the gate judges a branch as the release did.

@@ -115,20 +115,19 @@ func TestTheWorstBatchDecides(t *testing.T) {
 // first time, and a fifth clone's gate joins the receipts.
 func TestShards(t *testing.T) {
 	t.Parallel()
-	libs := stdlibs(t)
 	size := 600_000
 	if full() {
 		size = 3_600_000 // of differing lines, which makes a diff of over 5 MB
 	}
 	w := emptyWorld(t)
-	w.layOver(libs[0], libs[1], stdlibFiles(libs[1]), size)
+	w.layOver(realPairs(t), size)
 	w.git("switch", "-qc", "topic")
 	w.commit("The newer version")
 	clone := func(name string) *world {
 		w.git("clone", "-q", ".", "../"+name)
 		return w.in("../" + name)
 	}
-	review := []string{"code", "--base", "origin/main", "--facts", "It is the Python standard library.", "--jobs", "2"}
+	review := []string{"code", "--base", "origin/main", "--facts", "It is Go's own source.", "--jobs", "2"}
 	join := []string{"--base", "origin/main", "--receipts", w.root + "/artifacts"}
 	judge := clone("judge")
 	plan := judge.json(0, append(review, "--split", "--dry-run")...)
