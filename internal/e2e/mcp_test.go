@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/agy-review/agy-review/contract"
@@ -85,6 +86,62 @@ func TestMCPListsTypedTools(t *testing.T) {
 		}
 	}
 	equal(t, "tools", strings.Join(names, " "), "ask gate review_code review_diff review_plan wait")
+}
+
+func TestMCPToolListIsShortAndTrue(t *testing.T) {
+	t.Parallel()
+	c := mcpConnect(outputWorld(t))
+	list, err := c.ListTools(t.Context(), nil)
+	must(t, err)
+	data, err := json.Marshal(list)
+	must(t, err)
+	t.Logf("the list has %d bytes", len(data))
+	if len(data) >= 15_000 {
+		t.Error("it must stay under 15,000")
+	}
+	calls := map[string]mcpArgs{"review_code": mcpFacts, "review_plan": {"plan": "A plan."}, "gate": {"base": "main"}}
+	for _, tool := range list.Tools {
+		data, err := json.Marshal(tool.OutputSchema)
+		must(t, err)
+		var declared jsonschema.Schema
+		must(t, json.Unmarshal(data, &declared))
+		outline, err := declared.Resolve(nil)
+		must(t, err)
+		var got map[string]any
+		must(t, json.Unmarshal([]byte(c.text(tool.Name, calls[tool.Name])), &got))
+		must(t, outline.Validate(got))
+		for field := range got {
+			equal(t, tool.Name+" declares "+field, declared.Properties[field] != nil, true)
+		}
+	}
+}
+
+func TestMCPTakesAStringForAList(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("one, two.go", "package p\n")
+	w.write("c.go", "package p\n")
+	c := mcpConnect(w)
+	plan := func(argument string, value any) string {
+		return c.text("review_code", mcpArgs{"facts": "Go.", "dry_run": true, argument: value})
+	}
+	for _, same := range []struct {
+		argument, text string
+		list           []string
+	}{
+		{"focus", "locks, and errors", []string{"locks, and errors"}},
+		{"attach", "b.go", []string{"b.go"}},
+		{"exclude", "one, two.go", []string{"one, two.go"}},
+		{"exclude", "[cd].go", []string{"[cd].go"}},
+		{"exclude", `["c.go", "*.md"]`, []string{"c.go", "*.md"}},
+	} {
+		got := plan(same.argument, same.text)
+		equal(t, same.text, got, plan(same.argument, same.list))
+		contains(t, got, `"planned"`)
+		equal(t, same.text+" has an effect", got != plan(same.argument, nil), true)
+	}
+	equal(t, "an empty string", plan("include", ""), plan("include", nil))
+	contains(t, plan("focus", 7), `"usage"`, "focus")
 }
 
 func TestMCPGivesWhatJSONPrints(t *testing.T) {

@@ -3,10 +3,7 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
 	"strings"
 	"sync"
 	"time"
@@ -32,10 +29,16 @@ check each against the code. Then fix it, or answer it in "decided", and review 
 func Serve(ctx context.Context) error {
 	s := &server{ctx: ctx, Server: sdk.NewServer(
 		&sdk.Implementation{Name: "agy-review", Version: version.String()}, &sdk.ServerOptions{Instructions: instructions})}
-	reviews := output[result.Result]{schema.Result(), result.Failure, func(r result.Result) bool { return r.Error != nil }}
-	gates := output[result.Gate]{schema.Gate(), result.GateFailure, func(g result.Gate) bool { return g.Error != nil }}
-	// The dialect is MCP's default, and a client with an older validator may refuse its name.
-	reviews.schema.Schema, gates.schema.Schema = "", ""
+	reviews := output[result.Result]{
+		schema:  schema.Outline(schema.Result()),
+		failure: result.Failure,
+		failed:  func(r result.Result) bool { return r.Error != nil },
+	}
+	gates := output[result.Gate]{
+		schema:  schema.Outline(schema.Gate()),
+		failure: result.GateFailure,
+		failed:  func(g result.Gate) bool { return g.Error != nil },
+	}
 	add(s, "review_code", "Review a change in a git repository: by default all uncommitted work, or a branch with base. Writes the receipt that the gate checks.", reviews, codeInput.run)
 	add(s, "review_plan", "Review a plan or design, given as text.", reviews, planInput.run)
 	add(s, "review_diff", "Review a patch, given as text. It does not satisfy the gate; for a change in a repository use review_code.", reviews, diffInput.run)
@@ -84,18 +87,6 @@ func add[In, Out any](s *server, name, description string, out output[Out], run 
 		}
 		return out.reply(run(in, ctx, &notifier{ctx: ctx, req: req}))
 	})
-}
-
-// arguments reads a call's arguments. Some clients send null for one that is not given.
-func arguments[In any](input *jsonschema.Resolved, data json.RawMessage) (in In, err error) {
-	given := make(map[string]any)
-	if len(data) > 0 {
-		if err := errors.Join(json.Unmarshal(data, &given), json.Unmarshal(data, &in)); err != nil {
-			return in, err
-		}
-	}
-	maps.DeleteFunc(given, func(_ string, value any) bool { return value == nil })
-	return in, input.Validate(given)
 }
 
 // reply holds a result twice: as a value, and as the text that --json prints.

@@ -1,6 +1,6 @@
 // Package schema derives the JSON Schemas of the results and the receipt from
-// their Go types. The MCP server declares them, and docs/schema holds copies
-// that a test keeps current.
+// their Go types. The MCP server declares their outlines, and docs/schema holds
+// copies that a test keeps current.
 package schema
 
 import (
@@ -38,6 +38,21 @@ func Receipt() *jsonschema.Schema {
 	s.Properties["id"].Format = "uuid"
 	s.Properties["delivery"].Properties["mode"].Enum = enum(proof.Inline, proof.Fed).Enum
 	return s
+}
+
+// Outline returns only the top level of a schema: each field's type and values.
+// A client may put every tool's schema into its model's context, so they are short.
+func Outline(full *jsonschema.Schema) *jsonschema.Schema {
+	outline := &jsonschema.Schema{
+		Type:          full.Type,
+		Required:      full.Required,
+		PropertyOrder: full.PropertyOrder,
+		Properties:    make(map[string]*jsonschema.Schema),
+	}
+	for name, field := range full.Properties {
+		outline.Properties[name] = &jsonschema.Schema{Type: field.Type, Enum: field.Enum}
+	}
+	return outline
 }
 
 // Input describes the arguments of an MCP tool. It admits no other.
