@@ -1,126 +1,153 @@
 package cli
 
 import (
-	"fmt"
+	"cmp"
+	"context"
+	"math"
 	"slices"
 	"strings"
 
-	"github.com/agy-review/agy-review/contract"
-	"github.com/agy-review/agy-review/internal/job"
-	"github.com/agy-review/agy-review/internal/reviewer/agy"
-	"github.com/agy-review/agy-review/internal/transport"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/agy-review/agy-review/internal/fault"
+	"github.com/agy-review/agy-review/internal/text"
+	"github.com/agy-review/agy-review/internal/version"
 )
 
-func commands() []command {
-	return []command{
-		{"code", "[FOCUS WORD]...", "Review a git change, and write a receipt", `
-agy-review code --facts "Go 1.26; the tests pass; only the CLI calls Parse"
-agy-review code --base origin/main --facts @notes.md concurrency
-agy-review code --after last --decided "The lock is held by every caller"
-agy-review code --base origin/main --facts @notes.md --split --dry-run
-agy-review code --commit HEAD --ungrounded --rehearse=elide`, defineReview(contract.Code)},
-		{"plan", "FILE [FOCUS WORD]...", `Review a plan or design ("-" reads stdin)`, `
-agy-review plan design.md --facts @constraints.md`, defineReview(contract.Plan)},
-		{"diff", "FILE [FOCUS WORD]...", `Review a patch ("-" reads stdin); it does not satisfy the gate`, `
-git show HEAD | agy-review diff - --facts "Python 3.12"`, defineReview(contract.Diff)},
-		{"ask", "TEXT...", "Ask a follow-up question about an earlier review", `
-agy-review ask "Which input triggers the first finding?"`, defineAsk},
-		{"wait", "ID", "Get the result of a review that was started with --detach", `
-id=$(agy-review code --detach --facts @notes.md)
-agy-review wait "$id" --for 90s`, defineWait},
-		{"gate", "", "Check that every changed file is covered by a passing review", `
-agy-review gate
-agy-review gate --base origin/release --head HEAD --fetch`, defineGate},
-		{"receipts list", "", "List the stored receipts", "", defineList},
-		{"receipts show", "[ID]", "Show a stored review, by default the latest", `
-agy-review receipts show --format sarif --output review.sarif`, defineShow},
-		{"receipts push", "", "Send receipts to the remote, where CI finds them", "", defineTransfer("pushed", transport.Remote.Push)},
-		{"receipts fetch", "", "Bring in the remote's receipts", "", defineTransfer("fetched", transport.Remote.Fetch)},
-		{"receipts export", "", "Write the branch's receipts to files, for when you cannot push refs", `
-agy-review receipts export && git add .agy-review/receipts && git commit -m "Add receipts"`, defineExport},
-		{"receipts prune", "", "Delete old receipts, here or on a remote", `
-agy-review receipts prune --older-than 180d --remote origin`, definePrune},
-		{"doctor", "", "Check git, agy, the sign-in, the model, the config and the signing key", "", defineDoctor},
-		{"init", "", "Write a config and a file of standing facts; overwrites nothing", `
-agy-review init --hook --workflow`, defineInit},
-		{"mcp", "", "Serve reviews and the gate to other agents, over stdio", "", defineMCP},
-		{"completion", "SHELL", "Print the completions for bash, zsh or fish", `
-source <(agy-review completion bash)
-agy-review completion zsh > "${fpath[1]}/_agy-review"
-agy-review completion fish > ~/.config/fish/completions/agy-review.fish`, defineCompletion},
-		{name: job.Command, define: defineDetached},
-		{name: agy.HookCommand, define: defineHook},
+// newRoot returns every command, in the order that help lists them.
+func newRoot(a *app) *cobra.Command {
+	root := withCommands("agy-review", "",
+		codeCommand(a),
+		planCommand(a),
+		diffCommand(a),
+		askCommand(a),
+		waitCommand(a),
+		gateCommand(a),
+		withCommands("receipts", "Work with stored receipts",
+			listCommand(a),
+			showCommand(a),
+			pushCommand(a),
+			fetchCommand(a),
+			exportCommand(a),
+			pruneCommand(a),
+		),
+		doctorCommand(a),
+		initCommand(a),
+		mcpCommand(),
+		completionCommand(a),
+		detachedCommand(a),
+		hookCommand(a),
+	)
+	root.Flags().Bool("version", false, "print the version")
+	return root
+}
+
+func init() {
+	cobra.EnableCommandSorting = false
+	cobra.MousetrapHelpText = "" // or every start on Windows lists the running processes
+}
+
+// dispatch runs the command that args name.
+func (a *app) dispatch(ctx context.Context, args []string) error {
+	if len(args) == 0 {
+		a.console.write(help(newRoot(a)))
+		return fault.New(fault.Usage, "no command was given").Try(`to review your uncommitted work: agy-review code --facts "what you have verified"`)
 	}
+	switch first, _, _ := strings.Cut(args[0], "="); {
+	case first == "version" || first == "--version":
+		return a.print("agy-review " + version.String() + "\n")
+	case first == "--continue" || first == "--conversation":
+		args = slices.Concat([]string{"ask"}, args)
+	case first == "help" || isHelpFlag(first):
+		return a.printHelp(args[1:])
+	case strings.HasPrefix(first, "-") && slices.ContainsFunc(args, isHelpFlag):
+		return a.printHelp(nil)
+	case strings.HasPrefix(first, "-"): // cobra would guess which word is its value
+		return fault.New(fault.Usage, "%s stands before any command", text.Path(args[0])).Try("put the command first, and flags after it: agy-review gate --json")
+	}
+	return a.execute(ctx, newRoot(a), args)
 }
 
-// visible returns the commands that are for people.
-func visible() []command {
-	return slices.DeleteFunc(commands(), func(c command) bool { return c.summary == "" })
+// execute runs cobra, and leaves the printing of errors to [Main].
+func (a *app) execute(ctx context.Context, root *cobra.Command, args []string) error {
+	cmd, rest, err := root.Find(args)
+	if err != nil {
+		return err
+	}
+	if err := checkValues(cmd.Flags(), rest); err != nil {
+		return err
+	}
+	var helpErr error
+	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { helpErr = a.print(help(cmd)) })
+	root.SetFlagErrorFunc(flagError)
+	root.SilenceErrors = true
+	root.SilenceUsage = true
+	root.SetOut(a.stdout)
+	root.SetErr(a.console.w)
+	root.SetArgs(args)
+	err = root.ExecuteContext(ctx)
+	return cmp.Or(err, helpErr)
 }
 
-// subcommands returns the words that may follow parent, or start a command line.
-func subcommands(parent string) (words []string) {
-	for _, c := range visible() {
-		first, second, _ := strings.Cut(c.name, " ")
-		switch parent {
-		case "":
-			words = append(words, first)
-		case first:
-			words = append(words, second)
+func isHelpFlag(arg string) bool { return arg == "--help" || arg == "-h" }
+
+func flagError(cmd *cobra.Command, err error) error {
+	if cmd.Flags().Changed("help") {
+		return pflag.ErrHelp
+	}
+	return fault.New(fault.Usage, "%v", err).Try("see %s --help", cmd.CommandPath())
+}
+
+// withCommands returns a command that only holds others. It runs if none of them is named.
+func withCommands(name, summary string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:                name,
+		Short:              summary,
+		Args:               cobra.ArbitraryArgs,
+		DisableFlagParsing: true,
+		RunE:               noCommand,
+	}
+	cmd.InitDefaultHelpFlag()
+	cmd.AddCommand(children...)
+	return cmd
+}
+
+func noCommand(parent *cobra.Command, args []string) error {
+	if slices.ContainsFunc(args, isHelpFlag) {
+		return pflag.ErrHelp
+	}
+	var names []string
+	for _, cmd := range visible(parent) {
+		names = append(names, cmd.Name())
+	}
+	choices := strings.Join(names, ", ")
+	if parent.HasParent() {
+		return fault.New(fault.Usage, "%s needs one of: %s", parent.Name(), choices).Try("see %s --help", parent.CommandPath())
+	}
+	return fault.New(fault.Usage, "%s is not a command", text.Path(args[0])).Try("start with one of: %s", choices)
+}
+
+// visible returns those of a parent's commands that are for people.
+func visible(parent *cobra.Command) []*cobra.Command {
+	return slices.DeleteFunc(slices.Clone(parent.Commands()), func(cmd *cobra.Command) bool { return !cmd.IsAvailableCommand() })
+}
+
+// fullName returns the words that name a command, such as "receipts list".
+func fullName(cmd *cobra.Command) string {
+	_, name, _ := strings.Cut(cmd.CommandPath(), " ")
+	return name
+}
+
+// many is no limit on the number of arguments.
+const many = math.MaxInt
+
+// takes accepts from least to most arguments.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fault.New(fault.Usage, "usage: %s", cmd.UseLine()).Try("see %s --help", cmd.CommandPath())
 		}
+		return nil
 	}
-	return slices.Compact(words)
-}
-
-func (c command) flags() *flags {
-	f := newFlags(c.name)
-	c.define(new(app), f)
-	return f
-}
-
-func (c command) usage() string {
-	return strings.TrimSpace("agy-review " + c.name + " [flags] " + c.args)
-}
-
-func (c command) help() string {
-	s := c.summary + ".\n\nUsage:\n  " + c.usage() + "\n"
-	if c.examples != "" {
-		s += "\nExamples:" + strings.ReplaceAll(c.examples, "\n", "\n  ") + "\n"
-	}
-	if f := c.flags(); f.HasFlags() {
-		s += "\nFlags:\n" + f.usages()
-	}
-	return s
-}
-
-const introduction = `agy-review gets a read-only second opinion on a git change from agy, and proves
-that the model was given all of it.
-
-`
-
-const closing = `
-Examples:
-  agy-review code --facts "Go 1.26; the tests pass"     review uncommitted work
-  agy-review code --base origin/main --facts @notes.md  review a branch
-  agy-review code --ungrounded --rehearse               try it with no account
-  agy-review gate                                       is the branch reviewed?
-
-Flags win over the environment (AGY_MODEL, AGY_BIN, AGY_MAX_PROMPT_BYTES,
-AGY_REVIEW_MAX_TOTAL_BYTES, AGY_HARD_TIMEOUT, AGY_PROBE), then .agy-review.toml,
-then your own config. "agy-review COMMAND --help" lists a command's flags.
-`
-
-// overview lists the commands, or those under "receipts" if args start with it.
-func overview(args []string) string {
-	nested := len(args) > 0 && args[0] == "receipts"
-	list := "Commands:\n"
-	for _, c := range visible() {
-		if !nested || strings.HasPrefix(c.name, args[0]) {
-			list += fmt.Sprintf("  %-16s %s\n", c.name, c.summary)
-		}
-	}
-	if nested {
-		return list
-	}
-	return introduction + list + closing
 }

@@ -20,23 +20,22 @@ import (
 
 // output is the flags that say what becomes of a result.
 type output struct {
-	json                 bool
-	format, file, failOn string
-	flags                *flags
+	json   bool
+	format string
+	file   string
+	failOn string
+	detach bool
 }
 
-func defineJSON(f *flags) *output {
-	o := &output{flags: f}
-	f.BoolVar(&o.json, "json", false, "print exactly one JSON object, on failure too")
-	return o
+func (g flagGroup) json(into *bool) {
+	g.boolean(into, "json", "print exactly one JSON object, on failure too")
 }
 
-func defineOutput(f *flags) *output {
-	o := defineJSON(f)
-	f.choice(&o.format, "format", "the `format` (default: text on a terminal, else markdown)", report.Formats()...)
-	f.word(&o.file, "output", "write the result to `file`")
-	f.choice(&o.failOn, "fail-on", "exit 1 if the verdict reaches `level`", "rework", "nits")
-	return o
+// formats adds the flags that choose a result's format, file and exit status.
+func (g flagGroup) formats(o *output) {
+	g.choice(&o.format, "format", "the `format` (default: text on a terminal, else markdown)", report.Formats()...)
+	g.word(&o.file, "output", "write the result to `file`")
+	g.choice(&o.failOn, "fail-on", "exit 1 if the verdict reaches `level`", "rework", "nits")
 }
 
 // check refuses, before anything is spent, what could not be carried out after.
@@ -49,7 +48,7 @@ func (o *output) check() error {
 	}
 	// These would act on the id alone, and a REWORK would pass unseen.
 	forPrograms := slices.Contains([]report.Format{report.SARIF, report.RDJSON, report.GitHub}, report.Format(o.format))
-	if o.detaches() && (o.failOn != "" || o.file != "" || forPrograms) {
+	if o.detach && (o.failOn != "" || o.file != "" || forPrograms) {
 		return fault.New(fault.Usage, "--detach returns before there is a review to write or to judge").
 			Try("give --format, --output and --fail-on to agy-review wait")
 	}
@@ -60,11 +59,6 @@ func (o *output) check() error {
 		return fault.New(fault.Usage, "--output: %v", err).Try("name a file that you can write, in a directory that exists")
 	}
 	return nil
-}
-
-func (o *output) detaches() bool {
-	on, _ := o.flags.GetBool("detach") // not every command has the flag
-	return on
 }
 
 // writable tries a path, and leaves it as it was, since it may be part of the change.
@@ -125,7 +119,7 @@ func (a *app) render(res result.Result, o *output) error {
 		format = report.Markdown
 	}
 	// A script takes what --detach prints for an id, and wait knows this one too.
-	if o.detaches() && res.Status == result.Empty && format != report.JSON {
+	if o.detach && res.Status == result.Empty && format != report.JSON {
 		a.console.Tell("nothing to review")
 		return a.print(res.ID + "\n")
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
+
+	"github.com/spf13/cobra"
 
 	"github.com/agy-review/agy-review/contract"
 	"github.com/agy-review/agy-review/internal/config"
@@ -15,141 +17,171 @@ import (
 	"github.com/agy-review/agy-review/internal/reviewer/standin"
 )
 
-func defineReview(mode contract.Mode) func(*app, *flags) action {
-	return func(a *app, f *flags) action {
-		req := review.Request{Mode: mode, Probe: config.Probing()}
-		var facts, decided []string
-		f.StringArrayVar(&facts, "facts", nil, "the `text` of what you have verified, or @FILE (@- reads stdin); repeatable")
-		f.StringArrayVar(&decided, "decided", nil, "the `text` of decisions not to be raised again, or @FILE; repeatable")
-		var focusAt []int // how many words stood before each --focus
-		f.Func("focus", "a `topic` to look hardest at; repeatable", func(value string) error {
-			req.Focus, focusAt = append(req.Focus, value), append(focusAt, f.NArg())
-			return nil
-		})
-		f.BoolVar(&req.Ungrounded, "ungrounded", false, "go on without facts; the review attests nothing")
-		if mode == contract.Code {
-			defineChange(f, &req)
-		}
-		f.BoolVar(&req.NoRedact, "no-redact", false, "send private keys and provider tokens unmasked")
-		f.setting("reviewer", "endpoint", "allow_http", "model", "effort", "timeout", "isolated", "no_agent", "no_sandbox", "max_prompt_bytes", "max_total_bytes", "seal_bytes", "proof_retries", "sign")
-		f.BoolVar(&req.Fresh, "fresh", false, "ask again even if the same prompt has a stored review")
-		f.BoolVar(&req.DryRun, "dry-run", false, "print the files, bytes and turns; needs no agy and spends nothing")
-		losses := []string{string(standin.None)}
-		for _, l := range standin.Losses() {
-			losses = append(losses, string(l))
-		}
-		f.choice((*string)(&req.Rehearse), "rehearse", "run against a built-in stand-in, with no model and no receipt; show a loss being caught", losses...)
-		f.Lookup("rehearse").NoOptDefVal = string(standin.None)
-		f.word(&req.Dump, "dump", "write each turn, exactly as it is sent, into `dir`")
-		detach := f.Bool("detach", false, "print an id at once, and go on in the background; see wait")
-		out := defineOutput(f)
+const noRedactHelp = "send private keys and provider tokens unmasked"
 
-		readInputs := func(ctx context.Context, args []string) (err error) {
-			files := 0
-			if mode != contract.Code {
-				if req.Document, err = a.read(ctx, "the "+string(mode), args[0]); err != nil {
-					return err
-				}
-				if files = 1; args[0] != "-" {
-					req.DocumentName = args[0]
-				}
-			}
-			req.Flags, req.Focus = f.settings, interleave(args, files, req.Focus, focusAt)
-			if req.Facts, req.Inputs, err = a.texts(ctx, "--facts", facts); err != nil {
-				return err
-			}
-			var decidedFiles []string
-			req.Decided, decidedFiles, err = a.texts(ctx, "--decided", decided)
-			req.Inputs = append(req.Inputs, decidedFiles...)
-			return err
-		}
-		return func(ctx context.Context, args []string) error {
-			if err := out.check(); err != nil {
-				return err
-			}
-			switch err := readInputs(ctx, args); {
-			case err != nil:
-				return a.finish(result.Failure(fault.From(ctx, err)), out)
-			case *detach:
-				return a.finishUnheard(job.Start(ctx, req), out)
-			}
-			return a.finish(review.Run(ctx, req, a.console), out)
-		}
-	}
+type reviewOptions struct {
+	review.Request          // the flags that need no more work
+	facts, decided []string // each TEXT or @FILE
+	focus          focusFlag
+	out            output
 }
 
-func defineChange(f *flags, req *review.Request) {
-	f.BoolVar(&req.Selection.Staged, "staged", false, "review only what is staged (default: all uncommitted work)")
-	f.word(&req.Selection.Base, "base", "review everything since the merge base with `ref`")
-	f.word(&req.Selection.Head, "head", "with --base: end at `rev`, not at the working tree")
-	f.word(&req.Selection.Commit, "commit", "review the one commit `rev`, against its first parent")
-	f.word(&req.After, "after", "run the next round after the review with this `id`, or \"last\", keeping its base, facts and decisions")
-	f.StringArrayVar(&req.Exclude, "exclude", nil, "leave out files that match a gitignore `pattern`; repeatable")
-	f.StringArrayVar(&req.Include, "include", nil, "bring back text files that match a gitignore `pattern`; repeatable")
-	f.StringArrayVar(&req.Attach, "attach", nil, "send an unchanged `file` for reference; repeatable")
-	f.setting("context")
-	f.BoolVar(&req.Split, "split", false, "review a change over the budget in batches, each with its own receipt")
-	f.Func("shard", "split, and take only share `i/n` of the batches", func(value string) error {
-		s := &req.Shard
-		if _, err := fmt.Sscanf(value+"\n", "%d/%d\n", &s.Index, &s.Count); err != nil || s.Index < 1 || s.Index > s.Count {
-			return errors.New("want I/N with I from 1 to N, such as 2/4")
-		}
-		return nil
+func codeCommand(a *app) *cobra.Command {
+	return a.reviewing(contract.Code, &cobra.Command{
+		Use:   "code [flags] [FOCUS WORD]...",
+		Short: "Review a git change, and write a receipt",
+		Example: `
+agy-review code --facts "Go 1.26; the tests pass; only the CLI calls Parse"
+agy-review code --base origin/main --facts @notes.md concurrency
+agy-review code --after last --decided "The lock is held by every caller"
+agy-review code --base origin/main --facts @notes.md --split --dry-run
+agy-review code --commit HEAD --ungrounded --rehearse=elide`,
+		Args: takes(0, many),
 	})
-	f.setting("jobs", "max_turns")
 }
 
-// interleave returns the focus in the order that it was typed. Words that stand
-// together make one item, and the first few words are files.
-func interleave(words []string, files int, flagged []string, at []int) (focus []string) {
-	done := files
-	upTo := func(end int) {
-		if end > done {
-			focus, done = append(focus, strings.Join(words[done:end], " ")), end
-		}
-	}
-	for i, item := range flagged {
-		upTo(at[i])
-		focus = append(focus, item)
-	}
-	upTo(len(words))
-	return focus
+func planCommand(a *app) *cobra.Command {
+	return a.reviewing(contract.Plan, &cobra.Command{
+		Use:   "plan [flags] FILE [FOCUS WORD]...",
+		Short: `Review a plan or design ("-" reads stdin)`,
+		Example: `
+agy-review plan design.md --facts @constraints.md`,
+		Args: takes(1, many),
+	})
 }
 
-func defineAsk(a *app, f *flags) action {
-	var q review.Question
-	f.word(&q.Conversation, "conversation", "the conversation `id` of an earlier review")
-	f.Bool("continue", false, "use this repository's latest review (the default)")
-	f.BoolVar(&q.NoRedact, "no-redact", false, "send private keys and provider tokens unmasked")
-	f.setting("reviewer", "endpoint", "allow_http", "timeout", "no_agent", "no_sandbox")
-	out := defineJSON(f)
-	return func(ctx context.Context, args []string) (err error) {
-		q.Text, q.Flags = strings.Join(args, " "), f.settings
-		if name := strings.TrimPrefix(q.Text, "@"); len(args) == 1 && (q.Text == "-" || name != q.Text && !strings.Contains(name, " ")) {
-			if q.Text, err = a.read(ctx, "the question", name); err != nil {
-				return err
-			}
-		}
-		return a.finish(review.Ask(ctx, q, a.console), out)
-	}
+func diffCommand(a *app) *cobra.Command {
+	return a.reviewing(contract.Diff, &cobra.Command{
+		Use:   "diff [flags] FILE [FOCUS WORD]...",
+		Short: `Review a patch ("-" reads stdin); it does not satisfy the gate`,
+		Example: `
+git show HEAD | agy-review diff - --facts "Python 3.12"`,
+		Args: takes(1, many),
+	})
 }
 
-func defineWait(a *app, f *flags) action {
-	patience := job.Forever
-	f.Func("for", "wait no longer than `duration`, then exit 7 (default: until it ends)", func(value string) (err error) {
-		patience, err = config.ParseDuration(value)
+// reviewing gives cmd the flags and the run function of a review.
+func (a *app) reviewing(mode contract.Mode, cmd *cobra.Command) *cobra.Command {
+	var o reviewOptions
+	o.Mode = mode
+	o.everydayFlags(group(cmd, "Everyday flags"))
+	o.contentFlags(group(cmd, "What is sent"))
+	o.sizeFlags(group(cmd, "Size and cost"))
+	o.reviewerFlags(group(cmd, "The reviewer"))
+	o.proofFlags(group(cmd, "Proof and receipt"))
+	o.outputFlags(group(cmd, "Output"))
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return a.runReview(cmd.Context(), o, args) }
+	return cmd
+}
+
+func (o *reviewOptions) everydayFlags(flags flagGroup) {
+	flags.list(&o.facts, "facts", "the `text` of what you have verified, or @FILE (@- reads stdin)")
+	flags.list(&o.decided, "decided", "the `text` of decisions not to be raised again, or @FILE")
+	flags.focus(&o.focus, "focus", "a `topic` to look hardest at; repeatable")
+	if o.Mode == contract.Code {
+		flags.revision(&o.Selection.Base, "base", "review everything since the merge base with `ref`")
+		flags.boolean(&o.Selection.Staged, "staged", "review only what is staged (default: all uncommitted work)")
+		flags.word(&o.After, "after", "run the next round after the review with this `id`, or \"last\", keeping its base, facts and decisions")
+	}
+	flags.boolean(&o.DryRun, "dry-run", "print the files, bytes and turns; needs no agy and spends nothing")
+	flags.json(&o.out.json)
+}
+
+func (o *reviewOptions) contentFlags(flags flagGroup) {
+	if o.Mode == contract.Code {
+		flags.revision(&o.Selection.Head, "head", "with --base: end at `rev`, not at the working tree")
+		flags.revision(&o.Selection.Commit, "commit", "review the one commit `rev`, against its first parent")
+		flags.list(&o.Exclude, "exclude", "leave out files that match a gitignore `pattern`")
+		flags.list(&o.Include, "include", "bring back text files that match a gitignore `pattern`")
+		flags.list(&o.Attach, "attach", "send an unchanged `file` for reference")
+		flags.settings(&o.Flags, "context")
+	}
+	flags.boolean(&o.Ungrounded, "ungrounded", "go on without facts; the review attests nothing")
+	flags.boolean(&o.NoRedact, "no-redact", noRedactHelp)
+}
+
+func (o *reviewOptions) sizeFlags(flags flagGroup) {
+	if o.Mode == contract.Code {
+		flags.boolean(&o.Split, "split", "review a change over the budget in batches, each with its own receipt")
+		flags.parsed(o.setShard, "shard", "split, and take only share `i/n` of the batches")
+		flags.settings(&o.Flags, "jobs", "max_turns")
+	}
+	flags.settings(&o.Flags, "max_prompt_bytes", "max_total_bytes")
+	flags.boolean(&o.Fresh, "fresh", "ask again even if the same prompt has a stored review")
+}
+
+func (o *reviewOptions) reviewerFlags(flags flagGroup) {
+	flags.settings(&o.Flags, "reviewer", "endpoint", "allow_http", "model", "effort", "timeout", "isolated", "no_agent", "no_sandbox")
+}
+
+func (o *reviewOptions) proofFlags(flags flagGroup) {
+	flags.settings(&o.Flags, "seal_bytes", "proof_retries", "sign")
+	losses := []string{string(standin.None)}
+	for _, loss := range standin.Losses() {
+		losses = append(losses, string(loss))
+	}
+	rehearse := flags.choice((*string)(&o.Rehearse), "rehearse", "run against a built-in stand-in, with no model and no receipt; show a `loss` being caught", losses...)
+	rehearse.NoOptDefVal = string(standin.None)
+	flags.word(&o.Dump, "dump", "write each turn, exactly as it is sent, into `dir`")
+}
+
+func (o *reviewOptions) outputFlags(flags flagGroup) {
+	flags.formats(&o.out)
+	flags.boolean(&o.out.detach, "detach", "print an id at once, and go on in the background; see wait")
+}
+
+func (o *reviewOptions) setShard(value string) error {
+	var shard review.Shard
+	_, err := fmt.Sscanf(value+"\n", "%d/%d\n", &shard.Index, &shard.Count)
+	if err != nil || shard.Index < 1 || shard.Index > shard.Count {
+		return errors.New("want I/N with I from 1 to N, such as 2/4")
+	}
+	o.Shard = shard
+	return nil
+}
+
+func (a *app) runReview(ctx context.Context, o reviewOptions, args []string) error {
+	if err := o.out.check(); err != nil {
 		return err
-	})
-	out := defineOutput(f)
-	return func(ctx context.Context, args []string) error {
-		if err := out.check(); err != nil {
-			return err
-		}
-		res := job.Wait(ctx, "", args[0], patience)
-		if err := a.finishUnheard(res, out); err != nil || res.Status != result.Running {
-			return err
-		}
-		a.exit = fault.ExitRunning
-		return nil
 	}
+	req, err := a.request(ctx, o, args)
+	if err != nil {
+		return a.finish(result.Failure(fault.From(ctx, err)), &o.out)
+	}
+	if o.out.detach {
+		return a.finishUnheard(job.Start(ctx, req), &o.out)
+	}
+	return a.finish(review.Run(ctx, req, a.console), &o.out)
+}
+
+// request reads the files that a command line names, and returns what it asks for.
+func (a *app) request(ctx context.Context, o reviewOptions, args []string) (review.Request, error) {
+	req := o.Request
+	req.Probe = config.Probing()
+	files := 0
+	if req.Mode != contract.Code {
+		document, err := a.read(ctx, "the "+string(req.Mode), args[0])
+		if err != nil {
+			return req, err
+		}
+		req.Document = document
+		if args[0] != "-" {
+			req.DocumentName = args[0]
+		}
+		files = 1
+	}
+	req.Focus = o.focus.among(args, files)
+
+	facts, factFiles, err := a.texts(ctx, "--facts", o.facts)
+	if err != nil {
+		return req, err
+	}
+	decided, decidedFiles, err := a.texts(ctx, "--decided", o.decided)
+	if err != nil {
+		return req, err
+	}
+	req.Facts = facts
+	req.Decided = decided
+	req.Inputs = slices.Concat(factFiles, decidedFiles)
+	return req, nil
 }

@@ -35,6 +35,8 @@ func TestCompletionsComplete(t *testing.T) {
 		{"code --dry", "-run"}, {"code --staged --format sa", "rif"}, {"code --format=rd", "json"}, {"plan --effort me", "dium"},
 		{"gate --base topi", "c/one"}, {"receipts show --fail-on n", "its"}, {"receipts prune --dry", "-run"},
 		{"plan a.", "go"}, {"code --attach b.", "go"}, {"gate --stag", ""},
+		{"code --rehearse=eli", "de"}, {"code --focus a --foc", "us"}, {"code --format=json --base=topi", "c/one"},
+		{"help rec", "eipts"},
 	}
 	for name, driver := range completionDrivers {
 		t.Run(name, func(t *testing.T) {
