@@ -162,6 +162,7 @@ func TestParseRefusesWithTheLine(t *testing.T) {
 		{"model =\u00A0'm'", Repo, "f:1: unexpected character U+00A0", "plain spaces"},
 		{"\n# caf\xE9", Repo, "line 2 is not UTF-8", "UTF-8"},
 		{"jobs = 'ghp_" + strings.Repeat("a1", 18) + "'\n", Repo, "whole number", ""},
+		{"timeout = 'ghp_" + strings.Repeat("a1", 18) + "'\n", Repo, "[masked GitHub token", ""},
 		{"jobs = 02", Repo, "f:1: ", ""},
 		{"jobs = 1__0", Repo, "f:1: ", ""},
 		{"jobs = 0x40", Repo, "from 1 to 32", ""},
