@@ -117,7 +117,7 @@ func TestShards(t *testing.T) {
 	t.Parallel()
 	size := 600_000
 	if full() {
-		size = 3_600_000 // of differing lines, which makes a diff of over 5 MB
+		size = 4_800_000 // of differing lines, which makes a diff of over 5 MB
 	}
 	w := emptyWorld(t)
 	w.layOver(realPairs(t), size)
