@@ -71,9 +71,9 @@ func (c Challenge) cause(a ask, got []string) string {
 	if len(got) == 0 {
 		return "absent from the answer"
 	}
-	echo := unticked(got[0])
+	echo := text.Unticked(got[0])
 	switch {
-	case slices.ContainsFunc(got, func(e string) bool { return unticked(e) != echo }):
+	case slices.ContainsFunc(got, func(e string) bool { return text.Unticked(e) != echo }):
 		return "answered twice, differently"
 	case echo == "" || strings.EqualFold(strings.Trim(echo, "*.<>[]()"), "missing"):
 		return "absent: the model says that it cannot see it"
