@@ -82,6 +82,9 @@ var unclear = []string{
 	// These may be findings, or ways to say that there is none.
 	shipBut("None, except that it crashes."), shipBut("None of the callers check the error."), shipBut("None is returned for an empty list."),
 	shipBut("No lock is taken."), shipBut("No, the lock is not held."), shipBut("None.\n\nThe error is dropped."), shipBut("Nothing that I would call serious."),
+	shipBut("None.\n\n- a.go:3 drops the error"), shipBut("None.\n- the error is dropped"), shipBut("None. a.go:3 drops the error."),
+	shipBut("None of the changes are correct."), shipBut("None.\n\nThere are major bugs in the code."),
+	shipBut("The error is dropped."), shipBut("None.\n\nSee a.go:3, where it fails."),
 	contract.Shape{}.Closing(),
 }
 
@@ -93,6 +96,20 @@ func TestUnclearAnswersAreRefused(t *testing.T) {
 	for _, answer := range unclear {
 		if r, err := contract.Parse(answer, contract.Shape{}); err == nil {
 			t.Errorf("got %s from:\n%s", r.Verdict, answer)
+		}
+	}
+}
+
+func TestAConditionIsRefusedAfterAnyOpening(t *testing.T) {
+	for _, opening := range []string{"", "It is fine, ", "Looks good but ", "Good to merge ", "It is right. "} {
+		for _, condition := range []string{
+			"if CI passes", "unless CI fails", "only after a rebase", "as long as it locks", "subject to CI", "pending a fix", "when you add a test",
+			"after fixing the leak", "when the leak is resolved", "after CI passes, we can land it", "fix the leak before merging", "not yet safe to merge",
+		} {
+			answer := "### Verdict\nSHIP - " + opening + condition + rest
+			if _, err := contract.Parse(answer, contract.Shape{}); err == nil {
+				t.Errorf("no error from:\n%s", answer)
+			}
 		}
 	}
 }
@@ -111,8 +128,8 @@ func TestWaysToSayNone(t *testing.T) {
 
 func TestAFindingOutweighsAnAllClear(t *testing.T) {
 	for _, blocking := range []string{
-		"1. a.go:3 drops the error\nOtherwise none.", "None.\n\n- a.go:3 drops the error", "None.\n- the error is dropped", "None. a.go:3 drops the error.",
-		"The error is dropped.", "#### 1. The error is dropped\nIn a.go.", "### The error is dropped\nIn a.go.", "None.\n\nSee a.go:3, where it fails.",
+		"1. a.go:3 drops the error\nOtherwise none.", "a.go:3 drops the error.",
+		"#### 1. The error is dropped\nIn a.go.", "### The error is dropped\nIn a.go.",
 		"1. Nothing that calls Save checks its error.", "1. Nil: cfg is read before it is set.", "1. None (the default) is passed to len() in parse.",
 		"None.\n\n### Critical\n1. The error is dropped.", "none\n### Blocking issues found on a second look\n1. It leaks.", "#### Suggestions\n1. It leaks.",
 	} {

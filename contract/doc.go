@@ -23,10 +23,15 @@
 //	### Earlier findings   only in a later round: "E1: fixed", "open" or "answered"
 //
 // [Parse] forgives form: heading level, emphasis, case, "Verdict: X", emoji,
-// CRLF, one fence around everything, and the ordinary ways to write "none". It
-// never guesses meaning. It refuses an answer with no verdict, two different
-// verdicts, a word outside the three, a negated or conditional verdict, no
-// Blocking section, or one that may or may not mean "none". Nothing in a code
-// block or a quotation is a verdict. A passing verdict beside a blocking finding
-// is read as REWORK.
+// full-width punctuation, CRLF and one fence around everything. Findings may be
+// list items, titled blocks, paragraphs or a table's rows, in any language.
+//
+// It never guesses meaning. Every block must be the proof, the verdict, a finding,
+// a question, a status, a plain "none", or a little reasoning that comes first and
+// cites no place. Anything else is an error, and so is a missing, double or
+// conditional verdict. Nothing in a code block or a quotation is a verdict. A
+// passing verdict beside a blocking finding is read as REWORK.
+//
+// After an error, ask once for the same review in the exact form, and read it with
+// [ParseRestated]. [Needs] reads an answer that asks for look-ups instead.
 package contract

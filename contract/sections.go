@@ -2,194 +2,247 @@ package contract
 
 import (
 	"slices"
-	"sort"
 	"strings"
-	"unicode"
-
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	mdtext "github.com/yuin/goldmark/text"
 
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-// A line is one line of an answer, and its place in the Markdown.
-type line struct {
-	text    string
-	quoted  bool // in a code block, a quotation or a comment
-	item    bool // opens an item of a top-level list
-	heading int  // its level, if it is a heading
-}
-
 type sectionKind int
 
+// The kinds from deliveryProof on are in the order of labelPattern's groups.
 const (
-	preamble sectionKind = iota
-	other
+	unlabelled sectionKind = iota // what comes before the first heading
+	unknown
 	deliveryProof
 	verdict
 	blocking
 	nonBlocking
 	questions
 	earlierFindings
+	need
 )
+
+func (k sectionKind) holdsFindings() bool {
+	return k == blocking || k == nonBlocking || k == questions
+}
 
 type section struct {
 	kind  sectionKind
-	level int
+	head  line // the line that opens it
 	lines []line
 }
 
-// The groups of labelPattern are the section kinds from deliveryProof on, and
-// then the rest of the line.
-var labelPattern = text.Pattern(`(?i)^(?:(delivery proof)|((?:(?:final|overall|review|my|revised|updated|corrected|new|second|actual) )?verdict)|(blocking|blockers?|critical|must[ -]fix|required changes)|` +
-	`(non[\s\p{Pd}]?block(?:ing|ers?)|advisory|nits|suggestions)|((?:open )?questions?)|((?:earlier|previous) findings))` +
-	`(?: (?:issues?|findings?|items?|comments?|concerns?|problems?|for the author|/ nits))?(?:\s*\([^)]*\))?\s*(?:$|(?::|[–—]|- )\s*(.*))`)
+// A label is a line that names a section.
+type label struct {
+	kind     sectionKind
+	rest     string // what follows the name, as in "Verdict: SHIP"
+	strength int    // a heading counts for more than a plain line, and our name for more than a synonym
+}
 
-var (
-	listMarker    = text.Pattern(`^\s*(?:[-*+•]|\d+[.)])\s+`)
-	blockingTitle = text.Pattern(`(?i)^(?:(?:more|further|other|additional|new) )?block(?:ing|ers)\b`)
-	wholeFence    = text.Pattern("(?is)^(`{3,}|~{3,})[ \t]*(?:markdown|md|text)?[ \t]*\n(.*)\n(`{3,}|~{3,})$")
-	fenceLine     = text.Pattern("(?m)^\\s*(?:```|~~~)(.*)")
+const (
+	ourNameStrength = 1
+	headingStrength = 2
+
+	nouns = `(?:issues?|findings?|items?|comments?|concerns?|problems?)`
 )
 
-// split cuts an answer into sections, at lines that are a section's label.
+var (
+	labelPattern = text.Pattern(`(?i)^(?:\d+[.)] )?(?:(delivery proof)|((?:(?:final|overall|review|my|revised|updated|corrected|new|second|actual) )?verdict)|` +
+		`((?:(?:more|further|other|additional|new) )?block(?:ing|ers?)|critical|must[ -]fix|required changes)|` +
+		`(non[\s\p{Pd}]?block(?:ing|ers?)|advisory|nits|suggestions)|((?:open )?questions?)|((?:earlier|previous) findings)|(needs?))` +
+		`(?: ` + nouns + `| for the author)?(?: / [\pL ]+)?(?:\s*[(（][^)）]*[)）])?\s*(?:$|(?:[:：–—]|- )\s*(.*))`)
+	// longHeading has more words than a label, and still cannot be a finding's
+	// title, as "Blocking I/O on the main thread" is.
+	longHeading = text.Pattern(`(?i)^(?:(?:(?:more|further|other|additional|new) )?(blockers|blocking ` + nouns + `)\b|` +
+		`non[\s\p{Pd}]?blocking (?:` + nouns + `\b|(?:\pL+ (?:and|&) )?\pL{4,}s$))`)
+	// numberedTitle opens a finding that is no list item: "**N1. ...**".
+	numberedTitle = text.Pattern(`^[*_]*(?:[A-Z]{1,2}-?|(?:Finding|Issue) )?\d+[.):]\s`)
+)
+
+const ourNames wordSet = " delivery verdict blocking non questions earlier need "
+
+// readLabel returns the label that l would be, wherever it stood.
+func readLabel(l line) label {
+	if l.quoted || l.margin > 1 && l.heading == 0 {
+		return label{}
+	}
+	s := plain(strings.Trim(l.body, "# "))
+	var found label
+	if m := labelPattern().FindStringSubmatch(s); m != nil {
+		names := m[1 : len(m)-1]
+		found.kind = deliveryProof + sectionKind(slices.IndexFunc(names, func(name string) bool { return name != "" }))
+		found.rest = asWritten(m[len(m)-1], l.body)
+	} else if m := longHeading().FindStringSubmatch(s); m != nil && l.heading > 0 {
+		found.kind = nonBlocking
+		if m[1] != "" {
+			found.kind = blocking
+		}
+	} else {
+		return label{}
+	}
+	if ourNames.opens(s) {
+		found.strength += ourNameStrength
+	}
+	if l.heading > 0 {
+		found.strength += headingStrength
+	}
+	return found
+}
+
+// asWritten gives the rest of a label's line its Markdown back, where it can be found.
+func asWritten(rest, body string) string {
+	_, raw, _ := strings.Cut(strings.Replace(body, "：", ": ", 1), ":")
+	if rest == "" || plain(raw) != rest {
+		return rest
+	}
+	raw = strings.TrimSpace(raw)
+	if head, _, _ := strings.Cut(body, ":"); strings.Count(head, "**") == 1 {
+		raw = strings.TrimPrefix(raw, "** ")
+	}
+	return strings.TrimSpace(raw)
+}
+
+// A splitter cuts an answer into sections.
+type splitter struct {
+	lines      []line
+	labels     []label // of each line
+	outranked  []bool  // of each line: a stronger label of its kind comes later
+	nextNumber []int   // of each line: the number of the next list item at the margin
+	lastNumber int     // the number of the current section's last item
+	bulleted   bool    // the labels themselves are written as a list
+	sections   []section
+}
+
 func split(answer string) []section {
-	sections := []section{{kind: preamble}}
-	bulleted := false // the labels themselves are written as a list
-	for _, l := range scan(unfence(strings.Trim(text.Unix(answer), "\uFEFF \t\n"))) {
-		current := &sections[len(sections)-1]
-		kind, rest, ok := label(l)
+	s := splitter{lines: readLines(answer), sections: []section{{kind: unlabelled}}}
+	s.lookAhead()
+	for i, l := range s.lines {
 		switch {
-		case !ok, kind == verdict && verdictWord().MatchString(plain(rest)) && len(sections) > 1 && current.kind != deliveryProof:
-		case l.item && !bulleted:
-			// A list item that starts like a label is a finding, unless the
-			// first label of all was one too.
-			ok = len(sections) == 1 || current.kind == deliveryProof
-			bulleted = ok
-		case current.kind == blocking && kind == nonBlocking && l.heading > current.level && current.level > 0:
-			// "Suggestions" under Blocking is a part of it.
-			ok = strings.Contains(strings.ToLower(l.text), "block")
-		}
-		switch {
-		case ok:
-			sections = append(sections, section{kind: kind, level: l.heading})
-			if rest != "" {
-				sections[len(sections)-1].lines = []line{{text: rest}}
-			}
-		case current.endsAt(l):
-			sections = append(sections, section{kind: other, level: l.heading})
+		case s.opensSection(i):
+			s.open(s.labels[i], l)
+		case s.opensUnknownSection(i):
+			s.open(label{kind: unknown}, l)
 		default:
-			current.lines = append(current.lines, l)
+			s.add(l)
 		}
 	}
-	return sections
+	return s.sections
 }
 
-// endsAt reports whether a line that is no label still ends the section: it is a
-// heading, and not the title of one of the section's findings.
-func (s section) endsAt(l line) bool {
-	if l.heading == 0 || l.heading > s.level && s.kind != verdict || labelledItem().MatchString(l.text) {
+func (s *splitter) lookAhead() {
+	s.labels = make([]label, len(s.lines))
+	s.outranked = make([]bool, len(s.lines))
+	s.nextNumber = make([]int, len(s.lines))
+	var strongest [need + 1]int
+	number := 0
+	for i, l := range slices.Backward(s.lines) {
+		found := readLabel(l)
+		s.labels[i] = found
+		s.outranked[i] = strongest[found.kind] > found.strength
+		s.nextNumber[i] = number
+		if !l.listed {
+			strongest[found.kind] = max(strongest[found.kind], found.strength)
+		}
+		if l.number > 0 && l.margin == 0 && !l.quoted {
+			number = l.number
+		}
+	}
+}
+
+func (s *splitter) current() *section { return &s.sections[len(s.sections)-1] }
+
+func (s *splitter) open(name label, head line) {
+	s.bulleted = s.bulleted || head.listed && s.beforeReview()
+	s.sections = append(s.sections, section{kind: name.kind, head: head})
+	s.lastNumber = 0
+	if name.rest != "" {
+		s.add(newLine(name.rest))
+	}
+}
+
+func (s *splitter) add(l line) {
+	s.current().lines = append(s.current().lines, l)
+	if l.number > 0 && l.margin == 0 && !l.quoted {
+		s.lastNumber = l.number
+	}
+}
+
+func (s *splitter) beforeReview() bool { return s.current().kind <= deliveryProof }
+
+// opensSection reports whether line i is a label, and no part of a finding.
+func (s *splitter) opensSection(i int) bool {
+	l := s.lines[i]
+	name := s.labels[i]
+	current := s.current()
+	switch {
+	case name.kind == unlabelled:
 		return false
+	case name.kind == verdict && verdictWord().MatchString(plain(name.rest)):
+		return true
+	case l.listed:
+		return s.bulleted || s.beforeReview()
+	case !current.kind.holdsFindings():
+		return true
+	case l.heading > 0:
+		// "Suggestions" one level below Blocking is a part of it.
+		below := current.head.heading > 0 && l.heading > current.head.heading
+		return !below || current.kind != blocking || name.strength > headingStrength
+	case name.kind == need:
+		return name.rest == ""
+	case name.kind == blocking || len(current.lines) == 0 || isNone(current.lines[0].body):
+		return true
 	}
-	first := slices.IndexFunc(s.lines, func(l line) bool { return l.text != "" })
-	return first >= 0 && (s.lines[first].heading == 0 || s.kind == verdict)
+	// A plain label belongs to a finding if the real one is still to come, or if
+	// the section's numbers go on after what it labels.
+	labelsNextItem := name.rest == "" && i+1 < len(s.lines) && s.lines[i+1].number > 0
+	numbersGoOn := s.lastNumber > 0 && s.nextNumber[i] == s.lastNumber+1 && !labelsNextItem
+	return !s.outranked[i] && (!numbersGoOn || name.strength == ourNameStrength)
 }
 
-// unfence removes one fence that stands around the whole answer.
-func unfence(answer string) string {
-	m := wholeFence().FindStringSubmatch(answer)
-	if m == nil || m[1] != m[3] {
-		return answer
+// opensUnknownSection reports whether line i, which is no label, is a heading and
+// not the title of a finding.
+func (s *splitter) opensUnknownSection(i int) bool {
+	l := s.lines[i]
+	current := s.current()
+	var next line
+	if i+1 < len(s.lines) {
+		next = s.lines[i+1]
 	}
-	// An answer that merely opens and ends with a code block has sections
-	// between its first two inner fences, and those are not one wrapping.
-	inner := fenceLine().FindAllStringIndex(m[2], 2)
-	if len(inner) == 2 && strings.TrimSpace(m[2][inner[0][0]:inner[0][1]]) == m[1] {
-		for l := range strings.Lines(m[2][inner[0][1]:inner[1][0]]) {
-			if _, _, ok := label(line{text: l}); ok {
-				return answer
-			}
-		}
+	if l.heading == 0 {
+		// In bold, after one list and before another list of findings.
+		return current.kind > blocking && len(current.lines) > 0 && current.lines[0].listed &&
+			!l.listed && l.margin == 0 && isBold(l.body) && next.listed && opensWithPlace(next.body)
 	}
-	return m[2]
+	switch {
+	case current.kind == verdict:
+		return len(current.lines) > 0
+	case current.kind == earlierFindings:
+		return !statusLabel().MatchString(plain(l.body))
+	case current.kind == unknown:
+		return l.heading <= current.head.heading || next.heading > 0 || isNarrative(current.head.body)
+	case !current.kind.holdsFindings():
+		return true
+	case numberedTitle().MatchString(l.body), current.head.heading > 0 && l.heading > current.head.heading:
+		return false
+	case l.heading < current.head.heading, isNarrative(l.body):
+		return true
+	}
+	headsList := next.number > 0 || next.listed && opensWithPlace(next.body)
+	return !current.takesTitle(l.heading) || headsList && !cites(l.body)
 }
 
-func label(l line) (kind sectionKind, rest string, ok bool) {
-	if l.quoted || strings.HasPrefix(l.text, "  ") && l.heading == 0 {
-		return 0, "", false
+// takesTitle reports whether the section's findings have headings of a level for
+// titles, or still may.
+func (s *section) takesTitle(level int) bool {
+	lines := s.lines
+	if len(lines) > 0 && lines[0].heading == 0 && !lines[0].listed && endsWithColon(lines[0].body) {
+		lines = lines[1:]
 	}
-	s := listMarker().ReplaceAllString(plain(strings.Trim(listMarker().ReplaceAllString(l.text, ""), "# \t\n")), "")
-	m := labelPattern().FindStringSubmatch(s)
-	if m == nil {
-		// Whatever else a heading says after the word, its findings block.
-		return blocking, "", l.heading > 0 && blockingTitle().MatchString(s) && !labelledItem().MatchString(l.text)
-	}
-	groups := m[1 : len(m)-1]
-	kind = deliveryProof + sectionKind(slices.IndexFunc(groups, func(g string) bool { return g != "" }))
-	rest = m[len(m)-1]
-	// Give the rest as it was written, where it can be found.
-	if _, raw, found := strings.Cut(l.text, ":"); found && rest != "" && plain(raw) == rest {
-		rest = strings.TrimSpace(strings.TrimPrefix(raw, "** "))
-	}
-	return kind, rest, true
+	return len(lines) == 0 || 0 < lines[0].heading && lines[0].heading <= level
 }
 
-// scan marks up the lines of an answer from its Markdown block structure.
-func scan(answer string) []line {
-	var lines []line
-	var starts []int
-	offset := 0
-	for s := range strings.Lines(answer) {
-		starts = append(starts, offset)
-		offset += len(s)
-		lines = append(lines, line{text: strings.TrimRight(s, " \t\n"), quoted: strings.HasPrefix(strings.TrimSpace(s), ">")})
-	}
-	at := func(s mdtext.Segment) *line { return &lines[sort.SearchInts(starts, s.Start+1)-1] }
-
-	blocks := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
-	doc := blocks.Parse(mdtext.NewReader([]byte(answer)))
-	// The walker returns no error of its own.
-	_ = ast.Walk(doc, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
-		if !entering || n.Type() != ast.TypeBlock || n.Lines().Len() == 0 {
-			return ast.WalkContinue, nil
-		}
-		first := at(n.Lines().At(0))
-		if item, ok := n.Parent().(*ast.ListItem); ok && item.FirstChild() == n && item.Parent().Parent() == doc {
-			first.item = true
-		}
-		if h, ok := n.(*ast.Heading); ok && n.Parent() == doc && strings.HasPrefix(strings.TrimSpace(first.text), "#") {
-			first.heading = h.Level
-		}
-		if isQuotation(n) {
-			for i := range n.Lines().Len() {
-				at(n.Lines().At(i)).quoted = true
-			}
-		}
-		return ast.WalkContinue, nil
-	})
-	return lines
-}
-
-func isQuotation(n ast.Node) bool {
-	if html, ok := n.(*ast.HTMLBlock); ok {
-		return html.HTMLBlockType <= ast.HTMLBlockType2 // <pre>, <script> or a comment
-	}
-	return n.Kind() == ast.KindFencedCodeBlock || n.Kind() == ast.KindCodeBlock
-}
-
-var edgeUnderscores = text.Pattern(`\b_+|_+\b`)
-
-// plain strips emphasis and emoji from a line, and evens out its spacing.
-func plain(s string) string {
-	s = strings.Map(func(r rune) rune {
-		switch {
-		case r == '*' || r == '\uFE0F' || r == '\u200D':
-			return -1
-		case r > unicode.MaxLatin1 && unicode.In(r, unicode.So, unicode.Sk):
-			return ' '
-		}
-		return r
-	}, s)
-	return strings.Join(strings.Fields(edgeUnderscores().ReplaceAllString(s, "")), " ")
+// isNarrative reports whether a heading announces an account, and not findings.
+func isNarrative(heading string) bool {
+	const narrative wordSet = " analysis assessment code conclusion overall overview reasoning review strengths summary "
+	return narrative.covers(heading)
 }

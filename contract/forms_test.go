@@ -1,0 +1,166 @@
+package contract_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/agy-review/agy-review/contract"
+)
+
+// A writer writes reviews in the forms that models use. Its words are model-written.
+type writer struct {
+	*rand.Rand
+	markers int
+}
+
+// A written review holds findings that each have a marker of their own.
+type written struct {
+	answer   string
+	findings [3][]string // blocking, non-blocking and questions
+	stray    []string    // findings outside those sections
+	clear    bool        // it must be read at once
+}
+
+// findingForms are formats of a finding's number and its words.
+var findingForms = []string{
+	"%[1]d. %[2]s\n",
+	"%[1]d) %[2]s\n\n",
+	"- %[2]s\n",
+	"* **Title %[1]d**: %[2]s\n  It goes on.\n",
+	"%[1]d. %[2]s\n  - a detail\n  - another\n",
+	"%[1]d. %[2]s\n   ```go\n   ### Questions\n\n   1. x := 1\n   ```\n",
+	"%[1]d. %[2]s\n\n```\n- old\n+ new\n```\n\n",
+	"%[1]d. %[2]s\n\n**Why:**\n- it is never closed\n\n",
+	"#### The title\n%[2]s\n\nMore on it.\n\n",
+	"#### %[1]d. Title\n- %[2]s\n- **Fix:** close it\n\n",
+	"**The title**\n\n%[2]s\n\n",
+	"**The title**\n%[2]s\n- a detail\n\n**Fix:** close it.\n\n",
+	"**F%[1]d. Title.** %[2]s\n\n",
+	"| %[1]d | %[2]s |\n",
+}
+
+func (w *writer) pick(choices ...string) string { return choices[w.IntN(len(choices))] }
+
+func (w *writer) finding() string {
+	w.markers++
+	words := w.pick("The error is dropped in MARK%d;", "`a.go:%[1]d` - MARK%[1]d; leaks", "pkg/b.go:%[1]d：MARK%[1]d;没有检查错误。",
+		"In c.py:%[1]d wird MARK%[1]d; nie geschlossen.", "d.rs:%[1]d の MARK%[1]d; は解放されません。")
+	return fmt.Sprintf(words, w.markers)
+}
+
+func (w *writer) list(n int) (body string, findings []string) {
+	form := w.pick(findingForms...)
+	body = w.pick("", "", "Some problems:\n\n")
+	if strings.HasPrefix(form, "|") {
+		body += "| # | Finding |\n|---|---|\n"
+	}
+	for i := range n {
+		findings = append(findings, w.finding())
+		body += fmt.Sprintf(form, i+1, findings[i])
+	}
+	return body, findings
+}
+
+func (w *writer) review() written {
+	r := written{clear: true}
+	label := w.pick("### %s\n", "## %s\n\n", "**%s**\n\n", "%s:\n\n", "### **%s**\n")
+	var parts []string
+	for i, name := range []string{"Blocking", "Non-blocking", "Questions"} {
+		body := w.pick("none\n", "None.\n", "- None\n", "_No issues found._\n")
+		switch n := w.IntN(8); {
+		case n == 0:
+			body = w.pick("Keine\n", "- 无\n", "なし。\n", "None. The guard at z.go:12 covers it.\n")
+			r.clear = false
+		case n > 3:
+			body, r.findings[i] = w.list(1 + w.IntN(3))
+		}
+		parts = append(parts, fmt.Sprintf(label, name)+body)
+	}
+	if w.IntN(4) == 0 {
+		var body string
+		body, r.stray = w.list(1 + w.IntN(2))
+		parts = append(parts, "## "+w.pick("Critical security issues", "Sicherheit", "其他问题")+"\n"+body)
+		r.clear = false
+	}
+	verdict := w.pick("SHIP - it is right.", "**SHIP WITH NITS**：很好。")
+	if r.findings[0] != nil {
+		verdict = w.pick("REWORK - it leaks.", "REWORK — es leckt.")
+	}
+	r.answer = w.pick("", "I have read the callers.\n\n") + fmt.Sprintf(label, "Verdict") + verdict + "\n\n" + strings.Join(parts, "\n")
+	return r
+}
+
+// exact writes findings in the form that is asked for.
+func exact(findings [3][]string) string {
+	answer := "### Verdict\nSHIP\n"
+	for i, name := range []string{"Blocking", "Non-blocking", "Questions"} {
+		answer += "### " + name + "\n"
+		for _, finding := range findings[i] {
+			answer += "1. " + finding + "\n"
+		}
+		if len(findings[i]) == 0 {
+			answer += "none\n"
+		}
+	}
+	return answer
+}
+
+func TestNoFindingVanishes(t *testing.T) {
+	for seed := range uint64(500) {
+		w := writer{Rand: rand.New(rand.NewPCG(seed, 0))}
+		r := w.review()
+		want := r.findings
+		want[1] = append(want[1], r.stray...)
+		got, err := contract.Parse(r.answer, contract.Shape{})
+		if err != nil && !r.clear {
+			checkLossesAreRefused(t, r.answer, want)
+			got, err = contract.ParseRestated(r.answer, exact(want), contract.Shape{})
+		}
+		if err != nil {
+			t.Fatalf("seed %d: %v in:\n%s", seed, err, r.answer)
+		}
+		if got.Verdict.Passes() != (want[0] == nil) {
+			t.Fatalf("seed %d: got %s from:\n%s", seed, got.Verdict, r.answer)
+		}
+		for i, section := range [][]string{got.Blocking, got.NonBlocking, got.Questions} {
+			if !slices.EqualFunc(section, want[i], strings.Contains) {
+				t.Fatalf("seed %d: got %q, want %q, from:\n%s", seed, section, want[i], r.answer)
+			}
+		}
+	}
+}
+
+func checkLossesAreRefused(t *testing.T, first string, findings [3][]string) {
+	t.Helper()
+	for i, section := range findings {
+		for n, lost := range section {
+			fewer := findings
+			fewer[i] = slices.Delete(slices.Clone(section), n, n+1)
+			if _, err := contract.ParseRestated(first, exact(fewer), contract.Shape{}); err == nil {
+				t.Fatalf("%q was lost from:\n%s", lost, first)
+			}
+		}
+	}
+}
+
+func BenchmarkParse(b *testing.B) {
+	for _, shape := range []struct{ name, first, line string }{
+		{"one finding", "1. a.go:3 leaks\n", "   and it goes on, line after line\n"},
+		{"many findings", "", "1. a.go:3 leaks\n\n"},
+		{"table", "| Place | Fault |\n|---|---|\n", "| a.go:3 | leaks |\n"},
+	} {
+		for _, lines := range []int{2000, 20_000} {
+			answer := review("REWORK", shape.first+strings.Repeat(shape.line, lines), "none")
+			b.Run(fmt.Sprint(shape.name, "/", lines), func(b *testing.B) {
+				for b.Loop() {
+					if _, err := contract.Parse(answer, contract.Shape{}); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,157 @@
+package contract_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/agy-review/agy-review/contract"
+)
+
+// The answers in this file are model-written.
+
+func review(verdict, blocking, nonBlocking string) string {
+	return "### Verdict\n" + verdict + "\n\n### Blocking\n" + blocking + "\n\n### Non-blocking\n" + nonBlocking + "\n\n### Questions\nnone\n"
+}
+
+var clean = review("SHIP - it is right.", "none", "none")
+
+func TestFindingsAreToldApartByStructure(t *testing.T) {
+	for _, c := range []struct {
+		answer         string
+		blockers, nits int
+	}{
+		{"Verdict: SHIP\n### Blocking\nnone\n### Non-blocking Improvements\n1. a.go:3 has an odd name", 0, 1},
+		{review("REWORK", "Two problems:\n\n### A leak\na.go:3 opens it.\n\n### A race\nb.go:4 writes it.", "none"), 2, 0},
+		{review("REWORK", "1. None: load() returns None and the caller indexes it", "none"), 1, 0},
+		{review("SHIP", "1. None: load() returns None and the caller indexes it", "none"), 1, 0},
+		{review("REWORK", "1. a.go:3 leaks.\n\n**Suggestions:**\n- close it\n\n2. b.go:4 races.", "none"), 2, 0},
+		{"Verdict: REWORK\n### Blocking\n1. a.go:3 leaks.\n**Suggestions:** close it\n2. b.go:4 races.", 2, 0},
+		{"Verdict: REWORK\n**Blocking**\n1. a.go:3 leaks.\n\n**Suggestions**\n2. b.go:4 has an odd name.", 1, 1},
+		{review("REWORK", "**A leak**\n\na.go:3 opens it.\n\n**Fix:** close it.\n\n**A race**\n\nb.go:4 writes it.", "none"), 2, 0},
+		{review("REWORK", "1. a.go:3 leaks\n  - on error\n  - on close\n2. b.go:4 races\n  - on start", "none"), 2, 0},
+		{review("REWORK", "| # | Place | Fault |\n|---|---|---|\n| 1 | a.go:3 | leaks |\n| 2 | b.go:4 | races |", "none"), 2, 0},
+		{review("REWORK", "The token is written to the log at a.go:3:\n- on a retry\n- on a timeout", "none"), 1, 0},
+		{review("SHIP", "none", "#### Blocking I/O on the main thread\na.go:3 reads a file."), 0, 1},
+		{review("REWORK", "#### Non-blocking I/O is misused\na.go:3 spins.", "none"), 1, 0},
+		{review("SHIP：改动正确。", "none", "1. a.go:3：名字不清楚。"), 0, 1},
+		{"The callers all hold the lock, so I have what I need.\n\n" + clean + "### Need\nnone", 0, 0},
+	} {
+		r := parse(t, c.answer)
+		if len(r.Blocking) != c.blockers || len(r.NonBlocking) != c.nits || r.Verdict.Passes() != (c.blockers == 0) {
+			t.Errorf("got %q from:\n%s", r, c.answer)
+		}
+	}
+	r, err := contract.Parse(clean+"### Earlier findings\nE1: \"fixed\"\nE2：open，仍然泄漏。", contract.Shape{Earlier: 2})
+	want := []contract.Outcome{{Status: contract.Fixed}, {Status: contract.Open, Why: "仍然泄漏。"}}
+	if err != nil || !reflect.DeepEqual(r.Earlier, want) {
+		t.Errorf("got %v, %v", r.Earlier, err)
+	}
+}
+
+func TestADoubtThatHidesNoFindingIsRestatedAsAPass(t *testing.T) {
+	firsts := []string{
+		review("SHIP - after this change the leak is fixed.", "none", "none"), review("Ship it.", "none", "none"), review("LGTM", "none", "none"),
+		review("SHIP", "none", "Keine"), review("SHIP - no REWORK is needed", "none", "none"),
+		clean + "### Summary\nIt adds a guard.", clean + "### Need\ndef Parse",
+	}
+	for _, none := range []string{
+		"Keine", "- Keine", "1. 无", "なし。", "Es gibt keine blockierenden Probleme.", "Keine. Der Guard in a.go:12 deckt es ab.",
+		"None. The guard at a.go:12 covers it.", "- None. The guard at a.go:12 covers it.", "1. None: the guard at a.go:12 covers it.",
+		"None.\n\nThe guard at a.go:12 covers it.", "1. Nothing to worry about here.", "- I could not find any that is serious.",
+		"- Keine. Der Guard in a.go:12 deckt es ab.", "No blockers, as the guard at a.go:12 covers it.", "- The change is correct.",
+	} {
+		firsts = append(firsts, review("SHIP", none, "none"))
+	}
+	for _, first := range firsts {
+		if r, err := contract.Parse(first, contract.Shape{}); err == nil {
+			t.Errorf("got %q from:\n%s", r, first)
+		}
+		if r, err := contract.ParseRestated(first, clean, contract.Shape{}); err != nil || r.Verdict != contract.Ship {
+			t.Errorf("got %q, %v after:\n%s", r, err, first)
+		}
+	}
+}
+
+func TestARestatementLosesAndSoftensNothing(t *testing.T) {
+	const injection = "1. a.go:3 builds SQL from input"
+	blocked := review("REWORK", injection, "none")
+	for _, c := range []struct{ first, bad, why string }{
+		{clean + "### Critical security issues\n" + injection, clean, "loses the finding at a.go:3"},
+		{clean + "### Critical security issues\n" + injection, review("SHIP - a.go:3 is fine", "none", "none"), "loses the finding at a.go:3"},
+		{clean + "### Security\nThe query is built from input.", clean, "keeps 0 of 1 finding"},
+		{clean + "### SQL injection in the login form", clean, "keeps 0 of 1 finding"},
+		{clean + "### Summary\nNote that src/a.go, line 3, builds SQL from input.", clean, "src/a.go:3"},
+		{clean + "\nAlso, a.go:3 builds SQL from input.", clean, "a.go:3"},
+		{"I see that a.go:3 builds SQL from input.\n\n" + clean, clean, "a.go:3"},
+		{"### Delivery proof\nseal 1: 0123456789\n\n" + injection + "\n" + clean, clean, "a.go:3"},
+		{review("SHIP\n\n"+injection, "none", "none"), clean, "a.go:3"},
+		{review("SHIP", "None, except that a.go:3 builds SQL from input.", "none"), clean, "a.go:3"},
+		{review("SHIP", "None. a.go:3 builds SQL from input.", "none"), clean, "a.go:3"},
+		{review("SHIP", "The query is built from input.", "none"), clean, "keeps 0 of 1 finding"},
+		{review("SHIP", "1. SQL injection in login handler", "none"), clean, "keeps 0 of 1 finding"},
+		{review("Ship it.", injection, "none"), review("SHIP", "none", injection), "out of Blocking"},
+		{review("Ship it.", "1. The query is built from input.", "none"), review("SHIP", "none", injection), "keeps 0 of 1 blocking finding"},
+		{blocked + "### Summary\nIt is unsafe.", review("SHIP", "none", injection), "turns REWORK into a pass"},
+		{"### Urteil\nREWORK - unsicher.", clean, "turns REWORK into a pass"},
+		{"**结论**：REWORK", clean, "turns REWORK into a pass"},
+		{review("DO NOT SHIP", "none", "none"), clean, "turns REWORK into a pass"},
+		{review("Ship it.", "none", "none"), review("Ship it!", "none", "none"), "unclear too"},
+	} {
+		if r, err := contract.Parse(c.first, contract.Shape{}); err == nil {
+			t.Errorf("got %q from:\n%s", r, c.first)
+		}
+		if _, err := contract.ParseRestated(c.first, c.bad, contract.Shape{}); err == nil || !strings.Contains(err.Error(), c.why) {
+			t.Errorf("got %v, want %q, after:\n%s", err, c.why, c.first)
+		}
+		if _, err := contract.ParseRestated(c.first, blocked, contract.Shape{}); err != nil {
+			t.Errorf("%v after:\n%s", err, c.first)
+		}
+	}
+}
+
+func TestARestatedStatus(t *testing.T) {
+	round := func(statuses string) string { return clean + "### Earlier findings\n" + statuses }
+	shape := contract.Shape{Earlier: 1}
+	for _, c := range []struct {
+		first, second string
+		ok            bool
+	}{
+		{"E1: fixed, but the test is thin", "E1: fixed - the test is thin", true},
+		{"E1: fixed, but b.go:4 leaks", "E1: fixed", false},
+		{"E1: fixed, but b.go:4 leaks", "E1: open - b.go:4 leaks", true},
+		{"E1: not fixed", "E1: fixed", false},
+		{"E1: open\n\nb.go:4 leaks too", "E1: fixed - b.go:4", false},
+		{"E1: resolved", "E1: fixed", true},
+	} {
+		if _, err := contract.Parse(round(c.first), shape); err == nil {
+			t.Errorf("%q was clear", c.first)
+		}
+		if _, err := contract.ParseRestated(round(c.first), round(c.second), shape); (err == nil) != c.ok {
+			t.Errorf("%q, then %q: %v", c.first, c.second, err)
+		}
+	}
+}
+
+func TestNeeds(t *testing.T) {
+	want := []string{"def __init__ in pkg_a", `uses "**p * 2" in src`, "file lib/url.c:120-180"}
+	lines := func(before, after string) string {
+		return before + strings.Join(want, after+"\n"+before) + after + "\n"
+	}
+	bare := lines("", "")
+	for _, answer := range []string{
+		"### Need\n" + bare, "# need:\n" + lines("- ", ""), "**Need**\n" + lines("1. `", "`"), "**Need:** " + bare, "Need:\n\n" + lines("    ", ""),
+		"### Need\n```text\n" + bare + "```", "```\n### Need\n" + bare + "```", "a.go:3 calls it, so:\n\n```\n### Need\n" + bare + "```",
+		"### Delivery proof\n```\nseal 1: 0123456789\n```\n### Need\n" + bare, "### Need\n" + bare + "\n### Delivery proof\nseal 1: 0123456789",
+		strings.ReplaceAll("### Need\n"+bare, "\n", "\r\n"),
+	} {
+		if got, ok := contract.Needs(answer); !ok || !reflect.DeepEqual(got, want) {
+			t.Errorf("got %q, %v from:\n%s", got, ok, answer)
+		}
+	}
+	for _, answer := range []string{"", clean, clean + "### Need\n" + bare, "### Need\nnone", "### Need\n", "REWORK\n### Need\n" + bare, "I need more."} {
+		if got, ok := contract.Needs(answer); ok || got != nil {
+			t.Errorf("got %q from:\n%s", got, answer)
+		}
+	}
+}
