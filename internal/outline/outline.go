@@ -1,7 +1,19 @@
 // Package outline finds the named declarations of a source file.
+//
+// It needs no grammar. A lexer drops comments and makes one token of each string
+// (lex.go, literal.go), brackets are paired so that a body is passed in one step
+// (pair.go), and a small reader for each family of languages picks out the
+// declarations. Where brackets do not balance, indentation pairs them, so a syntax
+// error spoils only the code around it. Other languages are read by their keywords
+// and indentation (generic.go).
 package outline
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+)
 
 // A Kind is what a definition defines.
 type Kind int
@@ -24,52 +36,54 @@ type Definition struct {
 	Stub  bool // a prototype, forward declaration, interface or abstract method, or overload signature
 }
 
-// Parse returns the definitions of a file, nested ones too, in order of Line.
-func Parse(_, text string) []Definition {
-	var all []Definition
-	var open, margins []int
-	for i, line := range strings.Split(text, "\n") {
-		code := strings.TrimSpace(line)
-		if code == "" {
-			continue
-		}
-		margin := strings.Index(line, code)
-		closes := strings.ContainsAny(code[:1], "{})") || code == "end"
-		for n := len(open) - 1; n >= 0 && (margin < margins[n] || margin == margins[n] && !closes); n-- {
-			open = open[:n]
-			margins = margins[:n]
-		}
-		for _, at := range open {
-			all[at].Last = i + 1
-		}
-		match := declaration().FindStringSubmatch(code)
-		if match == nil {
-			continue
-		}
-		d := Definition{Name: match[2] + match[3] + match[4], Owner: match[1], First: i + 1, Line: i + 1, Last: i + 1}
-		if match[3] != "" {
-			d.Kind = Type
-		}
-		open = append(open, len(all))
-		margins = append(margins, margin)
-		all = append(all, d)
+// buffers keeps token slices between calls, as a look-up parses many files in a row.
+var buffers = sync.Pool{New: func() any { return new([]token) }}
+
+// Parse returns the definitions of a file, nested ones too, in order of Line. Local
+// variables are left out, and prose and data have none. The path, or else a #! line,
+// gives the language. The names share memory with text.
+func Parse(path, text string) []Definition {
+	text = strings.TrimPrefix(text, "\uFEFF")
+	lang := languageOf(path, text)
+	if lang == nil {
+		return nil
 	}
-	return all
+	if lang == component {
+		text = scriptsOf(text)
+	}
+	buffer := buffers.Get().(*[]token)
+	defer buffers.Put(buffer)
+
+	f := lex(lang, text, (*buffer)[:0])
+	*buffer = f.tokens
+	f.pairBrackets()
+	f.markAttributes()
+	lang.read(f, 0, len(f.tokens), scope{})
+	f.includeAsides()
+	slices.SortStableFunc(f.found, func(a, b Definition) int { return cmp.Compare(a.Line, b.Line) })
+	return f.found
 }
 
 // Enclosing returns the innermost function that holds a line or, if none does,
 // the innermost other definition.
 func Enclosing(all []Definition, line int) (Definition, bool) {
-	var best Definition
-	found := false
-	for _, d := range all {
-		if line < d.First || line > d.Last {
-			continue
-		}
-		if !found || d.Kind == Function || best.Kind != Function {
+	var best *Definition
+	for i := range all {
+		d := &all[i]
+		if d.First <= line && line <= d.Last && (best == nil || closer(d, best)) {
 			best = d
-			found = true
 		}
 	}
-	return best, found
+	if best == nil {
+		return Definition{}, false
+	}
+	return *best, true
+}
+
+// closer reports whether a is a better answer than b for a line that both hold.
+func closer(a, b *Definition) bool {
+	if (a.Kind == Function) != (b.Kind == Function) {
+		return a.Kind == Function
+	}
+	return a.Last-a.First < b.Last-b.First
 }
