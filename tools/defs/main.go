@@ -8,7 +8,8 @@
 //
 // C, C++, Java and Ruby need Universal Ctags. Python needs python3. JavaScript and
 // TypeScript need node, with the typescript package on NODE_PATH. Ctags gives no last
-// line for C#, Rust, PHP and shell, so they need Python's tree-sitter and its grammars.
+// line for C#, Rust, PHP and shell, so they need the web-tree-sitter package there, and
+// tree-sitter-c-sharp, tree-sitter-rust, tree-sitter-php or tree-sitter-bash.
 package main
 
 import (
@@ -119,7 +120,8 @@ func draw(all []reference, seed uint64, count int) []reference {
 // matches reports whether d is the whole of r and little else. What lies above the
 // name may be as long as it likes if it looks like comments or attributes.
 func matches(d outline.Definition, r reference, text string) bool {
-	if d.Name != r.Name || d.First > r.First || d.Last < r.Last {
+	sameName := strings.ReplaceAll(d.Name, " ", "") == strings.ReplaceAll(r.Name, " ", "") // ctags writes "operator =="
+	if !sameName || d.First > r.First || d.Last < r.Last {
 		return false
 	}
 	extra := d.Last - r.Last

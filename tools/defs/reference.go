@@ -31,28 +31,28 @@ var (
 	pythonScript string
 	//go:embed list_typescript.js
 	typescriptScript string
-	//go:embed list_treesitter.py
+	//go:embed list_treesitter.js
 	treeSitterScript string
 )
 
 var languages = map[string]language{
 	"c":          {suffixes: []string{".c", ".h"}, list: ctags("C")},
 	"c++":        {suffixes: []string{".cc", ".cpp", ".h", ".hpp"}, list: ctags("C++")},
-	"c#":         {suffixes: []string{".cs"}, list: command("python3", "-c", treeSitterScript, "c_sharp")},
+	"c#":         {suffixes: []string{".cs"}, list: command("node", "-e", treeSitterScript, "c_sharp")},
 	"go":         {suffixes: []string{".go"}, list: listGo},
 	"java":       {suffixes: []string{".java"}, list: ctags("Java")},
 	"javascript": {suffixes: []string{".js", ".jsx", ".mjs"}, list: command("node", "-e", typescriptScript)},
-	"php":        {suffixes: []string{".php"}, list: command("python3", "-c", treeSitterScript, "php")},
+	"php":        {suffixes: []string{".php"}, list: command("node", "-e", treeSitterScript, "php")},
 	"python":     {suffixes: []string{".py"}, list: command("python3", "-c", pythonScript)},
 	"ruby":       {suffixes: []string{".rb"}, list: ctags("Ruby")},
-	"rust":       {suffixes: []string{".rs"}, list: command("python3", "-c", treeSitterScript, "rust")},
-	"shell":      {suffixes: []string{".sh", ".bash"}, list: command("python3", "-c", treeSitterScript, "bash")},
+	"rust":       {suffixes: []string{".rs"}, list: command("node", "-e", treeSitterScript, "rust")},
+	"shell":      {suffixes: []string{".sh", ".bash"}, list: command("node", "-e", treeSitterScript, "bash")},
 	"typescript": {suffixes: []string{".ts", ".tsx"}, list: command("node", "-e", typescriptScript)},
 }
 
 func ctags(name string) func([]string) ([]reference, error) {
 	return command("ctags", "--language-force="+name, "--output-format=json", "--fields=NFne", "--extras=-{anonymous}",
-		"--kinds-C++=-n", "--sort=no", "-L", "-", "-f", "-")
+		"--kinds-C++=-n", "--kinds-Java=-p", "--sort=no", "-L", "-", "-f", "-")
 }
 
 // command lists definitions with a program that reads paths and writes JSON lines.
