@@ -220,7 +220,7 @@ func (f *file) cNested(start, brace, to int, in scope) (last int) {
 		f.readC(brace+1, f.close(brace), in.member(""))
 		return f.close(brace)
 	}
-	if isControl(f.text(start)) || !f.is(start, word) {
+	if isControl(f.text(start)) {
 		return brace
 	}
 	h := f.cHead(start, brace+1)
@@ -228,7 +228,7 @@ func (f *file) cNested(start, brace, to int, in scope) (last int) {
 	case h.end != brace:
 	case h.keyword >= 0 && (h.call < 0 || f.family != cFamily):
 		return max(brace, f.cType(h, to, in))
-	case f.family == csharpFamily && h.call > start && f.text(h.call-1) != "." && f.text(h.call-1) != "new":
+	case f.family == csharpFamily && h.call > h.start && f.text(h.call-1) != "." && f.text(h.call-1) != "new":
 		return f.cFunction(h, to, in)
 	}
 	return brace

@@ -106,8 +106,13 @@ func (f *file) step(i int) int {
 	if f.text(i) != "<" {
 		return f.next(i)
 	}
+	const deepest = 10
 	depth := 0
-	for at, seen := i, 0; f.has(at) && !f.is(at, closing) && seen < maxAhead; at, seen = f.next(at), seen+1 {
+	at := i
+	for range maxAhead {
+		if !f.has(at) || f.is(at, closing) || depth > deepest {
+			break
+		}
 		switch f.text(at) {
 		case "<":
 			depth++
@@ -119,6 +124,7 @@ func (f *file) step(i int) int {
 		if depth == 0 {
 			return at + 1
 		}
+		at = f.next(at)
 	}
 	return i + 1
 }
@@ -191,13 +197,13 @@ func (f *file) markAttributes() {
 			continue
 		}
 		end := f.attributeEnd(i)
-		if end == i || !f.has(end) {
-			continue
+		if !f.has(end) {
+			return
 		}
 		for line := f.tokens[i].line; line < f.tokens[end].line; line++ {
 			f.aside[line] = true
 		}
-		i = end - 1
+		i = max(i, end-1)
 	}
 }
 

@@ -102,10 +102,11 @@ func (l *lexer) scanPrefixed(end int) bool {
 	switch {
 	case l.family == rustFamily && (prefix == "r" || prefix == "br" || prefix == "cr"):
 		rest := strings.TrimLeft(l.src[end:], "#")
-		if !strings.HasPrefix(rest, `"`) {
-			return false
-		}
 		quote := len(l.src) - len(rest)
+		if !strings.HasPrefix(rest, `"`) {
+			l.emit(word, wordEnd(l.src, quote)) // a keyword as a name: r#match
+			return true
+		}
 		l.emitLiteral(after(l.src, quote+1, `"`+l.src[end:quote]))
 	case l.family == cFamily && l.src[end] == '"' && strings.HasSuffix(prefix, "R") && strings.Contains("R LR uR UR u8R", prefix):
 		const longestTag = 16

@@ -32,7 +32,7 @@ func (f *file) pair(byMargin bool) bool {
 		}
 		switch {
 		case t.class == opening && len(stack) < maxDepth:
-			stack = append(stack, pending{index: int32(i), margin: margin})
+			stack = append(stack, pending{index: int32(i), margin: f.blockMargin(i, margin)})
 		case t.class != closing:
 		case len(stack) > 0 && f.fits(int(stack[len(stack)-1].index), i):
 			top := stack[len(stack)-1]
@@ -48,6 +48,16 @@ func (f *file) pair(byMargin bool) bool {
 		f.tokens[p.index].pair = int32(len(f.tokens) - 1)
 	}
 	return balanced && len(stack) == 0
+}
+
+// blockMargin returns the indentation outside the block that a bracket opens. It is
+// that of its line, unless the line only continues a statement.
+func (f *file) blockMargin(bracket int, line int32) int32 {
+	first := bracket + 1
+	if f.text(bracket) != "{" || !f.is(first, word) || !f.startsLine(first) {
+		return line
+	}
+	return min(line, f.tokens[first].margin-1)
 }
 
 // fits reports whether two brackets are of one sort.

@@ -48,7 +48,7 @@ func (f *file) markRubyBlocks() {
 	for i := range f.tokens {
 		inLoopHead = inLoopHead && !f.startsLine(i)
 		isKey := f.text(i+1) == ":" && f.touches(i+1)
-		if !f.is(i, word) || isKey || f.text(i-1) == "." || f.text(i-1) == "def" {
+		if !f.is(i, word) || isKey || f.text(i-1) == "." || f.text(i-1) == "::" || f.text(i-1) == "def" {
 			continue
 		}
 		opens := false
@@ -78,7 +78,7 @@ func (f *file) markRubyBlocks() {
 // rubyName returns the first token of a method's name, and the token after it.
 func (f *file) rubyName(def int) (name, end int) {
 	name = def + 1
-	if f.text(name+1) == "." {
+	if f.text(name+1) == "." || f.text(name+1) == "::" {
 		name += 2
 	}
 	end = name + 1

@@ -48,7 +48,7 @@ func (f *file) rustItem(keyword, to int, in scope) (last int) {
 
 // rustMembers reads the fields of a struct or the variants of an enum.
 func (f *file) rustMembers(from, to int, in scope) {
-	for i := from; i < to; i++ {
+	for i := from; i < to && in.depth < maxDepth; i++ {
 		name := f.attributeEnd(i)
 		i = f.find(name, to, ",", ",")
 		if f.text(name) == "pub" {
@@ -59,6 +59,9 @@ func (f *file) rustMembers(from, to int, in scope) {
 		}
 		if name < i && f.is(name, word) {
 			f.add(Value, in, name, name, i-1)
+		}
+		if name < i && f.text(name+1) == "{" {
+			f.rustMembers(name+2, f.close(name+1), in.member(f.text(name)))
 		}
 	}
 }

@@ -3,6 +3,8 @@ package patch
 import (
 	"slices"
 	"strings"
+
+	"github.com/agy-review/agy-review/internal/outline"
 )
 
 // maxWidth is the most context that [Widen] puts on either side of an edit.
@@ -18,10 +20,10 @@ func Widen(diff, after string) string {
 	}
 	f := files[0]
 	lines := slices.Collect(strings.Lines(after))
-	shape := outline(f.Path, lines)
-	if shape == nil {
+	if isProse(f.Path) || len(lines) == 0 {
 		return diff
 	}
+	shape := shape{lines: lines, definitions: outline.Parse(f.Path, after)}
 	context := func(from, to int) (out []string) { // lines from..to-1, counted from 1
 		for n := from; n < to; n++ {
 			if line := lines[n-1]; strings.HasSuffix(line, "\n") {
