@@ -37,7 +37,7 @@ var layers = [][]string{
 var (
 	pure = []string{"contract", "assemble", "chunk", "proof", "receipt", "text", "patch", "secret", "cite", "steps", "outline"}
 	// runners start processes: git, agy, ssh-keygen, agy-review itself, and the tools for development.
-	runners = []string{"git", "agy", "sign", "job", "bench", "eval", "standin-agy"}
+	runners = []string{"defs", "git", "agy", "sign", "job", "bench", "eval", "standin-agy"}
 )
 
 func TestImportsFlowOneWay(t *testing.T) {

@@ -16,7 +16,7 @@ const (
 	symbol  class = iota
 	word          // a name or a keyword
 	literal       // a number, string or regular expression
-	opening
+	opening       // this and what follows are brackets
 	closing
 )
 
@@ -37,6 +37,8 @@ type file struct {
 	tokens []token
 	aside  []bool // by line: it holds only a comment or an attribute
 	found  []Definition
+
+	leadingSymbols []int // the tokens that may start a line of attributes
 }
 
 // A scope is the place in which a reader stands.
@@ -192,18 +194,18 @@ func (f *file) attributeEnd(i int) int {
 
 // markAttributes marks the lines that hold only attributes as asides.
 func (f *file) markAttributes() {
-	for i := 0; i < len(f.tokens); i++ {
-		if f.tokens[i].margin < 0 || f.tokens[i].class != symbol {
+	end := 0
+	for _, i := range f.leadingSymbols {
+		if i < end {
 			continue
 		}
-		end := f.attributeEnd(i)
+		end = f.attributeEnd(i)
 		if !f.has(end) {
 			return
 		}
 		for line := f.tokens[i].line; line < f.tokens[end].line; line++ {
 			f.aside[line] = true
 		}
-		i = max(i, end-1)
 	}
 }
 

@@ -8,7 +8,7 @@ type lexer struct {
 	at       int
 	line     int
 	margin   int // of the next token, or -1 if the line already has one
-	depth    int // opening brackets less closing ones
+	depth    int // opening brackets less closing ones, by weight
 	embedded int // how many strings the code at hand is inside
 
 	heredocs []string // the words that end the here-documents which this line opens
@@ -19,13 +19,18 @@ type lexer struct {
 
 // lex splits src into tokens, which it appends to buffer.
 func lex(lang *language, src string, buffer []token) *file {
+	const linesPerDefinition = 16 // about the usual
 	f := &file{language: lang, src: src, tokens: buffer, aside: make([]bool, strings.Count(src, "\n")+2)}
+	f.found = make([]Definition, 0, min(len(f.aside)/linesPerDefinition, maxTokens))
 	l := lexer{file: f, line: 1}
 	if lang.family == phpFamily {
 		l.moveTo(after(src, 0, "<?"))
 	}
 	for l.at < len(src) && len(f.tokens) < maxTokens {
 		l.scan()
+		if l.margin < 0 && l.peek(0) == ' ' {
+			l.at++ // the commonest byte of all, passed without a call
+		}
 	}
 	if lang.family == rubyFamily {
 		f.markRubyBlocks()
@@ -101,6 +106,7 @@ func (l *lexer) emit(c class, end int) {
 		t.line = int32(l.line)
 		t.last = t.line
 		t.margin = int32(l.margin)
+		t.pair = int32(len(l.tokens) - 1)
 		t.class = c
 	}
 	l.aside[l.line] = false
@@ -126,11 +132,12 @@ func (l *lexer) scan() {
 		l.at++
 		l.line++
 		l.margin = 0
+		l.scanSpace()
 	case '(', '[', '{':
-		l.depth++
+		l.depth += weight(c)
 		l.emit(opening, l.at+1)
 	case ')', ']', '}':
-		l.depth--
+		l.depth -= weight(c)
 		l.emit(closing, l.at+1)
 	case ',', ';', '.':
 		l.emit(symbol, l.at+1)
@@ -145,13 +152,22 @@ func (l *lexer) scan() {
 	}
 }
 
+// weight makes braces count apart from other brackets, so that ") {" changes the depth.
+func weight(bracket byte) int {
+	if bracket == '{' || bracket == '}' {
+		return maxDepth
+	}
+	return 1
+}
+
 func (l *lexer) scanSpace() {
+	src := l.src
 	width := 0
 	at := l.at
-	for ; at < len(l.src) && l.src[at] <= ' ' && l.src[at] != '\n'; at++ {
+	for ; at < len(src) && src[at] <= ' ' && src[at] != '\n'; at++ {
 		width++
-		if l.src[at] == '\t' {
-			width += 8 - 1 - (width-1)%8
+		if src[at] == '\t' {
+			width = (width + 7) / 8 * 8
 		}
 	}
 	l.at = at
@@ -186,13 +202,16 @@ func (l *lexer) scanWord() {
 		l.emit(literal, end)
 	case l.family == rubyFamily:
 		l.emit(word, l.rubyWordEnd(end))
-	case (next == '"' || next == '#' || next == '\'') && l.scanPrefixed(end):
+	case (next == '"' || next == '#' || next == '\'' || next == '{') && l.scanPrefixed(end):
 	default:
 		l.emit(word, end)
 	}
 }
 
 func (l *lexer) scanSymbol() {
+	if l.margin >= 0 && l.embedded == 0 {
+		l.leadingSymbols = append(l.leadingSymbols, len(l.tokens))
+	}
 	switch l.src[l.at:min(l.at+2, len(l.src))] {
 	case "::", "=>", "->", "==", "!=", "<=", "<<", "&&", "||", "++", "--":
 		l.emit(symbol, l.at+2)

@@ -100,7 +100,7 @@ func (l *lexer) embeddedEnd(start int) int {
 func (l *lexer) scanPrefixed(end int) bool {
 	prefix := l.src[l.at:end]
 	switch {
-	case l.family == rustFamily && (prefix == "r" || prefix == "br" || prefix == "cr"):
+	case l.family == rustFamily && l.src[end] != '{' && (prefix == "r" || prefix == "br" || prefix == "cr"):
 		rest := strings.TrimLeft(l.src[end:], "#")
 		quote := len(l.src) - len(rest)
 		if !strings.HasPrefix(rest, `"`) {
@@ -117,10 +117,33 @@ func (l *lexer) scanPrefixed(end int) bool {
 		l.emitLiteral(after(l.src, end, ")"+tag+`"`))
 	case l.family == shellFamily && prefix == "$" && l.src[end] == '\'':
 		l.emitLiteral(l.quotedEnd(end, true, false))
+	case l.family == shellFamily && l.src[end] == '{' && strings.HasSuffix(prefix, "$"):
+		l.emitLiteral(l.expansionEnd(end))
 	default:
 		return false
 	}
 	return true
+}
+
+// expansionEnd returns the offset after a shell's ${...}, whose pattern may hold any bracket.
+func (l *lexer) expansionEnd(brace int) int {
+	depth := 1
+	for i := brace + 1; i < len(l.src); i++ {
+		switch c := l.src[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			i = l.quotedEnd(i, true, true) - 1
+		case c == '{' && l.src[i-1] == '$':
+			depth++
+		case c == '}':
+			depth--
+		}
+		if depth == 0 {
+			return i + 1
+		}
+	}
+	return len(l.src)
 }
 
 // scanSpecial reads what a symbol opens in this language alone, if anything.

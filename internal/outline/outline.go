@@ -54,7 +54,8 @@ func Parse(path, text string) []Definition {
 	buffer := buffers.Get().(*[]token)
 	defer buffers.Put(buffer)
 
-	f := lex(lang, text, (*buffer)[:0])
+	const bytesPerToken = 5 // a little under the usual
+	f := lex(lang, text, slices.Grow((*buffer)[:0], min(len(text)/bytesPerToken, maxTokens)))
 	*buffer = f.tokens
 	f.pairBrackets()
 	f.markAttributes()

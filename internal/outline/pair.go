@@ -3,9 +3,13 @@ package outline
 // pairBrackets gives each bracket its partner. If they do not balance, it starts
 // again and trusts indentation to say where a block ends.
 func (f *file) pairBrackets() {
-	if !f.pair(false) {
-		f.pair(true)
+	if f.pair(false) {
+		return
 	}
+	for i := range f.tokens {
+		f.tokens[i].pair = int32(i)
+	}
+	f.pair(true)
 }
 
 // A pending bracket is open, in a statement with some indentation.
@@ -22,7 +26,9 @@ func (f *file) pair(byMargin bool) bool {
 	var margin int32
 	for i := range f.tokens {
 		t := &f.tokens[i]
-		t.pair = int32(i)
+		if !byMargin && t.class < opening {
+			continue
+		}
 		if t.margin >= 0 {
 			margin = t.margin
 		}
@@ -31,8 +37,12 @@ func (f *file) pair(byMargin bool) bool {
 			stack = stack[:len(stack)-1]
 		}
 		switch {
+		case f.family == shellFamily && (f.text(i) == "[" || f.text(i) == "]"): // a command, or part of a pattern
 		case t.class == opening && len(stack) < maxDepth:
-			stack = append(stack, pending{index: int32(i), margin: f.blockMargin(i, margin)})
+			if byMargin {
+				margin = f.blockMargin(i, margin)
+			}
+			stack = append(stack, pending{index: int32(i), margin: margin})
 		case t.class != closing:
 		case len(stack) > 0 && f.fits(int(stack[len(stack)-1].index), i):
 			top := stack[len(stack)-1]

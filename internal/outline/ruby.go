@@ -15,7 +15,11 @@ func (l *lexer) rubyWordEnd(end int) int {
 func (l *lexer) scanRubyLiteral() bool {
 	c := l.peek(0)
 	if c == ':' && wordBytes[l.peek(1)] && !wordBytes[l.peek(-1)] {
-		l.emit(literal, l.rubyWordEnd(wordEnd(l.src, l.at+1)))
+		end := l.rubyWordEnd(wordEnd(l.src, l.at+1))
+		if l.peek(end-l.at) == '=' && l.peek(end-l.at+1) != '>' {
+			end++ // it names a setter
+		}
+		l.emit(literal, end)
 		return true
 	}
 	if c != '/' && c != '%' && c != '?' {
@@ -46,7 +50,7 @@ func (l *lexer) scanRubyLiteral() bool {
 func (f *file) markRubyBlocks() {
 	inLoopHead := false // where do opens no block of its own
 	for i := range f.tokens {
-		inLoopHead = inLoopHead && !f.startsLine(i)
+		inLoopHead = inLoopHead && (!f.startsLine(i) || f.dangles(i-1) || f.text(i-1) == "or" || f.text(i-1) == "and")
 		isKey := f.text(i+1) == ":" && f.touches(i+1)
 		if !f.is(i, word) || isKey || f.text(i-1) == "." || f.text(i-1) == "::" || f.text(i-1) == "def" {
 			continue

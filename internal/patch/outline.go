@@ -12,14 +12,8 @@ import (
 // Package outline says which function holds a line. Outside functions, as in a table,
 // a test's callback or a file of settings, blocks are found from indentation.
 
-var (
-	// container holds declarations of its own.
-	container = text.Pattern(`^(?:[\w()]+\s+)*(?:class|impl|trait|interface|namespace|module|mod|object|extension|struct|enum)\b`)
-	// aside goes with the line below: a comment, a decorator or an attribute.
-	aside = text.Pattern(`^(?://|/\*|\*|#|@|--|template\s*<|\[[A-Z])`)
-	// continuation, like a closing bracket, belongs to a statement above it.
-	continuation = text.Pattern(`^(?:\{$|</|(?:end|fi|done|esac|where)\W*$|where |throws )`)
-)
+// container holds declarations of its own.
+var container = text.Pattern(`^(?:[\w()]+\s+)*(?:class|impl|trait|interface|namespace|module|mod|object|extension|struct|enum)\b`)
 
 var proseSuffixes = strings.Fields(".adoc .csv .json .log .md .rst .svg .tsv .txt")
 
@@ -29,6 +23,22 @@ type shape struct {
 	definitions []outline.Definition
 }
 
+// shapeOf returns the shape of a file, as far as edits down to line last can need it.
+// To save time, it stops at the first unindented paragraph that no hunk can reach.
+func shapeOf(name, src string, lines []string, last int) *shape {
+	s := &shape{lines: lines}
+	size := 0
+	for i, line := range lines {
+		if i > last+maxWidth && s.code(i) == "" && s.indent(i+1) == 0 && !s.continues(i+1) {
+			s.lines = lines[:i]
+			break
+		}
+		size += len(line)
+	}
+	s.definitions = outline.Parse(name, src[:size])
+	return s
+}
+
 func (s *shape) code(n int) string {
 	return strings.TrimSpace(s.lines[n-1])
 }
@@ -36,12 +46,20 @@ func (s *shape) code(n int) string {
 // indent returns the indentation of line n, or -1 if it is blank or a comment.
 func (s *shape) indent(n int) int {
 	line := s.lines[n-1]
-	code := strings.TrimLeft(line, " \t")
-	if code == "" || code[0] == '\n' || code[0] == '\r' || code[0] == '#' || strings.HasPrefix(code, "//") {
-		return -1
+	width := 0
+	for i := range len(line) {
+		switch c := line[i]; {
+		case c == ' ':
+			width++
+		case c == '\t':
+			width += 8
+		case c == '\n', c == '\r', c == '#', strings.HasPrefix(line[i:], "//"):
+			return -1
+		default:
+			return width
+		}
 	}
-	margin := line[:len(line)-len(code)]
-	return len(margin) + 7*strings.Count(margin, "\t")
+	return -1
 }
 
 // isProse reports whether a file is prose or data, whose hunks are not widened.
@@ -91,7 +109,7 @@ func (s *shape) block(n int) (first, last int) {
 	head := at
 	for line := s.opener(at); line > 0; line = s.parent(line) {
 		if line != at && container().MatchString(s.code(line)) {
-			if s.end(line)-line <= maxWidth {
+			if s.end(line, line+maxWidth+1)-line <= maxWidth {
 				head = line
 			}
 			break
@@ -102,10 +120,10 @@ func (s *shape) block(n int) (first, last int) {
 		return n, n // between two declarations
 	}
 	first = head
-	for first > 1 && aside().MatchString(s.code(first-1)) {
+	for first > 1 && s.isAside(first-1) {
 		first--
 	}
-	return min(first, n), max(s.end(head), n)
+	return min(first, n), max(s.end(head, n+maxWidth), n)
 }
 
 // opener returns the line that starts the statement of line n, which is an
@@ -128,7 +146,23 @@ func (s *shape) opener(n int) int {
 // statement.
 func (s *shape) continues(n int) bool {
 	code := s.code(n)
-	return strings.ContainsAny(code[:min(len(code), 1)], "})]") || continuation().MatchString(code)
+	switch strings.TrimRight(code, ";,.") {
+	case "{", "end", "fi", "done", "esac", "where":
+		return true
+	}
+	return startsWithAny(code, "}", ")", "]", "</", "end)", "where ", "throws ")
+}
+
+// isAside reports whether line n goes with the line below, as a comment, a decorator
+// or an attribute does.
+func (s *shape) isAside(n int) bool {
+	code := s.code(n)
+	isAttribute := len(code) > 1 && code[0] == '[' && 'A' <= code[1] && code[1] <= 'Z'
+	return isAttribute || startsWithAny(code, "//", "/*", "*", "#", "@", "--", "template<", "template <")
+}
+
+func startsWithAny(code string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(code, prefix) })
 }
 
 // parent returns the line that opens the block around line n, or 0.
@@ -142,11 +176,12 @@ func (s *shape) parent(n int) int {
 	return 0
 }
 
-// end returns the last line of the block that line n opens.
-func (s *shape) end(n int) int {
+// end returns the last line of the block that line n opens, or the first
+// of its lines that is at or past limit.
+func (s *shape) end(n, limit int) int {
 	own := s.indent(n)
 	last := n
-	for at := n + 1; at <= len(s.lines); at++ {
+	for at := n + 1; at <= len(s.lines) && last < limit; at++ {
 		switch indent := s.indent(at); {
 		case indent < 0:
 		case indent > own, indent == own && s.continues(at):

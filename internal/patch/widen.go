@@ -3,8 +3,6 @@ package patch
 import (
 	"slices"
 	"strings"
-
-	"github.com/agy-review/agy-review/internal/outline"
 )
 
 // maxWidth is the most context that [Widen] puts on either side of an edit.
@@ -19,12 +17,14 @@ func Widen(diff, after string) string {
 		return diff
 	}
 	f := files[0]
-	lines := slices.Collect(strings.Lines(after))
-	if isProse(f.Path) || len(lines) == 0 {
+	if isProse(f.Path) || after == "" || len(f.Hunks) == 0 {
 		return diff
 	}
-	shape := shape{lines: lines, definitions: outline.Parse(f.Path, after)}
+	lines := slices.AppendSeq(make([]string, 0, strings.Count(after, "\n")+1), strings.Lines(after))
+	final := f.Hunks[len(f.Hunks)-1]
+	shape := shapeOf(f.Path, after, lines, final.New+len(final.Lines))
 	context := func(from, to int) (out []string) { // lines from..to-1, counted from 1
+		out = make([]string, 0, max(to-from, 0))
 		for n := from; n < to; n++ {
 			if line := lines[n-1]; strings.HasSuffix(line, "\n") {
 				out = append(out, " "+line)
