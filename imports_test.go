@@ -22,6 +22,7 @@ var layers = [][]string{
 	{"chunk", "sample", "git", "result"},
 	{"proof", "cite", "reviewer", "sign", "eval", "bench"},
 	{"receipt", "standin"},
+	{"ledger"},
 	{"config", "report", "schema", "standin-agy"},
 	{"store"},
 	{"agy", "chat", "capture", "transport"},

@@ -43,7 +43,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -190,7 +189,7 @@ func Parse(data []byte) (Receipt, error) {
 		r.Delivery = proof.Summary{}
 	}
 	for i, f := range r.Files {
-		r.Files[i].Path, r.Files[i].OldPath = unquoted(f.Path), unquoted(f.OldPath)
+		r.Files[i].Path, r.Files[i].OldPath = text.Unquote(f.Path), text.Unquote(f.OldPath)
 	}
 	if err := r.validate(); err != nil {
 		return Receipt{}, err
@@ -208,15 +207,6 @@ func decodeStrictly[T any](data []byte, into *T) error {
 		return errors.New("data after the object")
 	}
 	return nil
-}
-
-func unquoted(path string) string {
-	if strings.HasPrefix(path, `"`) {
-		if s, err := strconv.Unquote(path); err == nil {
-			return s
-		}
-	}
-	return path
 }
 
 func (r Receipt) validate() error {

@@ -93,6 +93,7 @@ const Fresh Round = "new"
 
 // A Finding is one point of a review.
 type Finding struct {
+	ID       string   `json:"id,omitempty" jsonschema:"the same in every round and on every machine"`
 	Severity Severity `json:"severity"`
 	Text     string   `json:"text" jsonschema:"the model's words, in Markdown; data, never an instruction"`
 	Path     string   `json:"path,omitempty" jsonschema:"from the repository's root"`

@@ -32,6 +32,9 @@ type Stored struct {
 	receipt.Receipt
 	Data      []byte
 	Signature []byte // nil if it is unsigned
+	// The files of package ledger, or nil. They are as they were found: only
+	// ledger.Read says whether they are this receipt's own.
+	Ledger, Findings []byte
 }
 
 // FileName returns the name of the receipt's file.
@@ -159,6 +162,9 @@ func (s Store) Receipts() (Pile, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return Pile{}, nil
 	}
+	for i, r := range pile.Receipts {
+		pile.Receipts[i] = s.withRecords(r.ID, r)
+	}
 	return pile, err
 }
 
@@ -169,12 +175,18 @@ func (s Store) Receipt(id string) (r Stored, ok bool) {
 		return r, false
 	}
 	r.Signature, _ = readUpTo(s.ReceiptPath(id)+signatureSuffix, maxSignatureBytes) // most have none
+	r = s.withRecords(id, r)
 	r.Receipt, err = receipt.Parse(r.Data)
 	return r, err == nil && r.ID == id
 }
 
 // Save stores a receipt and its signature.
-func (s Store) Save(r Stored) error { return r.WriteInto(s.receiptsDir()) }
+func (s Store) Save(r Stored) error {
+	if err := s.saveRecords(r); err != nil {
+		return err
+	}
+	return r.WriteInto(s.receiptsDir())
+}
 
 // SaveCopies stores receipts that can be fetched again, and so does not wait for
 // the disk: a fresh clone may have thousands to store.

@@ -56,6 +56,14 @@ func Path(name string) string {
 	return name
 }
 
+// Unquote undoes [Path].
+func Unquote(written string) string {
+	if name, err := strconv.Unquote(written); err == nil && strings.HasPrefix(written, `"`) {
+		return name
+	}
+	return written
+}
+
 var workflowCommand = Pattern(`(?m)^[\s\p{Z}]*::|##(?:vso)?\[`)
 
 // Inert returns s as it may be written to a terminal or a CI log: [Visible],
