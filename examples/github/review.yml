@@ -1,8 +1,9 @@
 # Reviews each pull request in CI, and fails unless the gate then passes.
 #
 # It needs the secret GEMINI_API_KEY, standing facts in the base (agy-review init),
-# and two repository variables: AGY_REVIEW_REPOSITORY, the OWNER/NAME of your copy
-# of agy-review, and AGY_REVIEW_REF, the commit or tag of it to build.
+# and three repository variables: AGY_REVIEW_MODEL, the Gemini model to ask;
+# AGY_REVIEW_REPOSITORY, the OWNER/NAME of your copy of agy-review; and
+# AGY_REVIEW_REF, the commit or tag of it to build.
 name: agy-review in CI
 
 on: pull_request
@@ -39,12 +40,10 @@ jobs:
       - uses: ./.agy-review-action
         with:
           gate: "false"
-      - name: Install agy
-        run: |
-          curl -fsSL https://antigravity.google/cli/install.sh | bash
-          echo "$HOME/.local/bin" >>"$GITHUB_PATH"
       - name: Review
         env:
+          AGY_REVIEW_REVIEWER: gemini
+          AGY_MODEL: ${{ vars.AGY_REVIEW_MODEL }}
           GEMINI_API_KEY: ${{ secrets.GEMINI_API_KEY }}
         run: |
           # Fetch first: what has passed is not paid for again, and a REWORK is not re-rolled.
@@ -57,7 +56,7 @@ jobs:
             exit 0
           fi
           status=0
-          agy-review code --base "origin/$GITHUB_BASE_REF" --head HEAD --isolated --split --format github || status=$?
+          agy-review code --base "origin/$GITHUB_BASE_REF" --head HEAD --split --format github || status=$?
           agy-review receipts push # a REWORK too, and the batches that finished
           exit "$status"
       - name: Gate

@@ -2,8 +2,9 @@
 # receipts in one gate.
 #
 # It needs the secret GEMINI_API_KEY, standing facts in the base (agy-review init),
-# and two repository variables: AGY_REVIEW_REPOSITORY, the OWNER/NAME of your copy
-# of agy-review, and AGY_REVIEW_REF, the commit or tag of it to build.
+# and three repository variables: AGY_REVIEW_MODEL, the Gemini model to ask;
+# AGY_REVIEW_REPOSITORY, the OWNER/NAME of your copy of agy-review; and
+# AGY_REVIEW_REF, the commit or tag of it to build.
 name: agy-review in shards
 
 on: pull_request
@@ -41,16 +42,14 @@ jobs:
       - uses: ./.agy-review-action
         with:
           gate: "false"
-      - name: Install agy
-        run: |
-          curl -fsSL https://antigravity.google/cli/install.sh | bash
-          echo "$HOME/.local/bin" >>"$GITHUB_PATH"
       - name: Review one share
         env:
+          AGY_REVIEW_REVIEWER: gemini
+          AGY_MODEL: ${{ vars.AGY_REVIEW_MODEL }}
           GEMINI_API_KEY: ${{ secrets.GEMINI_API_KEY }}
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
         run: |
-          agy-review code --base "origin/$GITHUB_BASE_REF" --head HEAD --isolated --shard "$SHARD" --format github
+          agy-review code --base "origin/$GITHUB_BASE_REF" --head HEAD --shard "$SHARD" --format github
       - name: Export the receipts
         if: ${{ !cancelled() }}
         run: |
