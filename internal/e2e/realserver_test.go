@@ -102,7 +102,7 @@ func (w *world) expectOverflow(size int) {
 	}
 }
 
-func TestRealOllama(t *testing.T) {
+func TestRealServerOllama(t *testing.T) {
 	program := realProgram(t, "AGY_REVIEW_TEST_OLLAMA")
 	host := "127.0.0.1:" + freePort(t)
 	w := newWorld(t).with("OLLAMA_HOST="+host, "OLLAMA_NO_CLOUD=1", "OLLAMA_CONTEXT_LENGTH=4096")
@@ -136,7 +136,7 @@ func startLlama(t *testing.T, endless bool, flags ...string) *world {
 	return w.with("AGY_REVIEW_REVIEWER=openai", "AGY_REVIEW_ENDPOINT=http://127.0.0.1:"+port+"/v1", "AGY_MODEL=tiny", "AGY_REVIEW_API_KEY="+dummyKey)
 }
 
-func TestRealLlamaServer(t *testing.T) {
+func TestRealServerLlama(t *testing.T) {
 	w := startLlama(t, false)
 	contains(t, w.run(0, "doctor").stdout, "tiny is not listed")
 	w.expectWhole(10, 2500, 2500)
@@ -144,7 +144,7 @@ func TestRealLlamaServer(t *testing.T) {
 	w.expectOverflow(7000)
 }
 
-func TestRealLlamaServerWithAnAnswerThatFillsItsContext(t *testing.T) {
+func TestRealServerLlamaWithAnAnswerThatFillsItsContext(t *testing.T) {
 	for code, flags := range map[fault.Code][]string{
 		fault.AnswerCut:   nil,
 		fault.ContextLost: {"--context-shift", "--predict", "4000"},
