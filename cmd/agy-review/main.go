@@ -1,4 +1,4 @@
-// Command agy-review gets a read-only second opinion on a git change from agy,
+// Command agy-review gets a read-only second opinion on a git change from a model,
 // and proves that the model was given all of it. Run it with --help.
 package main
 

@@ -33,7 +33,7 @@ type app struct {
 
 // Main runs agy-review and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	// A closed pipe is caught too, so that the run still stops agy and tidies up.
+	// A closed pipe is caught too, so that the run still stops the reviewer and tidies up.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	defer stop()
 	a := &app{stdin: stdin, stdout: stdout, console: newConsole(stderr), wantsJSON: asksForJSON(args)}

@@ -22,7 +22,7 @@ func doctorCommand(a *app) *cobra.Command {
 	var o doctorOptions
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check git, agy, the sign-in, the model, the config and the signing key",
+		Short: "Check git, the reviewer, the sign-in, the model, the config and the signing key",
 		Args:  takes(0, 0),
 		RunE:  func(cmd *cobra.Command, _ []string) error { return a.runDoctor(cmd.Context(), o) },
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/pflag"
 )
 
-const introduction = `agy-review gets a read-only second opinion on a git change from agy, and proves
-that the model was given all of it.
+const introduction = `agy-review gets a read-only second opinion on a git change from a model, and
+proves that the model was given all of it.
 
 `
 

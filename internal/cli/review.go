@@ -83,7 +83,7 @@ func (o *reviewOptions) everydayFlags(flags flagGroup) {
 		flags.boolean(&o.Selection.Staged, "staged", "review only what is staged (default: all uncommitted work)")
 		flags.word(&o.After, "after", "run the next round after the review with this `id`, or \"last\", keeping its base, facts and decisions")
 	}
-	flags.boolean(&o.DryRun, "dry-run", "print the files, bytes and turns; needs no agy and spends nothing")
+	flags.boolean(&o.DryRun, "dry-run", "print the files, bytes and turns; needs no reviewer and spends nothing")
 	flags.json(&o.out.json)
 }
 

@@ -47,7 +47,7 @@ func Serve(ctx context.Context) error {
 	add(s, "gate", "Check that every file of the branch is covered by a passing review. Calls no model.", gates, gateInput.run)
 
 	err := s.Run(ctx, &sdk.StdioTransport{})
-	s.calls.Wait() // each stops its agy and removes its files
+	s.calls.Wait() // each stops its reviewer and removes its files
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -137,7 +137,7 @@ type Delivery struct {
 	Retries    int    `json:"retries,omitempty"`
 }
 
-// Usage counts tokens, under agy's own names.
+// Usage counts tokens. Input leaves out those that were read from a cache.
 type Usage struct {
 	Input     int `json:"input_tokens"`
 	Output    int `json:"output_tokens"`

@@ -51,11 +51,15 @@ type choice struct {
 }
 
 type delta struct {
-	Content      string          `json:"content"`
-	Refusal      string          `json:"refusal"`
-	ToolCalls    json.RawMessage `json:"tool_calls"`
-	FunctionCall json.RawMessage `json:"function_call"`
+	Content      string            `json:"content"`
+	Refusal      string            `json:"refusal"`
+	ToolCalls    []json.RawMessage `json:"tool_calls"`
+	FunctionCall struct {
+		Name string `json:"name"`
+	} `json:"function_call"`
 }
+
+func (d delta) callsTool() bool { return len(d.ToolCalls) > 0 || d.FunctionCall.Name != "" }
 
 type completionUsage struct {
 	Prompt        int `json:"prompt_tokens"`
@@ -170,7 +174,7 @@ func (c *completion) takeChoice(choice choice) error {
 	}
 	c.content.WriteString(piece.Content)
 	c.refusal += piece.Refusal
-	c.calledTool = c.calledTool || present(piece.ToolCalls) || present(piece.FunctionCall)
+	c.calledTool = c.calledTool || piece.callsTool()
 	if c.finish == "" || c.finish == finishStop {
 		c.finish = cmp.Or(choice.Finish, c.finish)
 	}

@@ -113,7 +113,7 @@ func streamOllama(ctx context.Context, s *server, messages []message, options ol
 			return s.errFlood()
 		}
 		content.WriteString(line.Message.Content)
-		got.calledTool = got.calledTool || present(line.Message.ToolCalls)
+		got.calledTool = got.calledTool || line.Message.callsTool()
 		if !line.Done {
 			return nil
 		}

@@ -16,8 +16,9 @@ import (
 	"github.com/google/uuid"
 )
 
-// The values of STANDIN_FAULT, by when they strike. Two more are in answer:
-// "shrink" reports a smaller context, and "default-agent" ignores the agent.
+// The values of STANDIN_FAULT, by when they strike. Three more are in answer:
+// "shrink" reports a smaller context, "default-agent" ignores the agent, and
+// "hiccup" answers beside an error that it got past.
 
 func (t *turn) beforeReading() {
 	switch t.setting("FAULT") {

@@ -163,7 +163,12 @@ func (t *turn) answer(message string) int {
 	data, err := json.Marshal(t.state)
 	check(cmp.Or(err, os.MkdirAll(filepath.Dir(t.path()), 0o700)))
 	check(os.WriteFile(t.path(), data, 0o600))
-	emit(frame{Event: "result", Result: &outcome{Conversation: t.rawID(), Status: "SUCCESS", Response: response, Turns: len(memory.Messages), Usage: *total}})
+	result := outcome{Conversation: t.rawID(), Status: "SUCCESS", Response: response, Turns: len(memory.Messages), Usage: *total}
+	if t.setting("FAULT") == "hiccup" {
+		result.Status = "ERROR"
+		result.Error = "API error (attempt 1): RESOURCE_EXHAUSTED (code 429)"
+	}
+	emit(frame{Event: "result", Result: &result})
 	t.afterResult()
 	return 0
 }
