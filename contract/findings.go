@@ -162,11 +162,11 @@ func newItem(lines []line) item {
 	var b strings.Builder
 	if first.cells != nil {
 		// A row's own number, and its empty cells, say nothing.
-		cells := slices.Clone(first.cells)
-		if strings.Trim(cells[0], "0123456789.#") == "" {
-			cells = cells[1:]
+		said := slices.Clone(first.cells)
+		if strings.Trim(said[0], "0123456789.#") == "" {
+			said = said[1:]
 		}
-		b.WriteString(strings.Join(slices.DeleteFunc(cells, func(cell string) bool { return cell == "" }), " - "))
+		b.WriteString(strings.Join(slices.DeleteFunc(said, func(cell string) bool { return cell == "" }), " - "))
 	} else if first.heading > 0 {
 		b.WriteString(newLine(first.body).body) // without its number
 	} else {

@@ -6,11 +6,8 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	tableast "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	mdtext "github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 
 	"github.com/agy-review/agy-review/internal/text"
 )
@@ -119,10 +116,7 @@ func markBlocks(answer string) []line {
 		offset += len(s)
 	}
 	source := []byte(answer)
-	doc := parser.NewParser(
-		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 0)),
-	).Parse(mdtext.NewReader(source))
+	doc := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(mdtext.NewReader(source))
 
 	// The walker returns no error of its own.
 	_ = ast.Walk(doc, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
@@ -132,16 +126,16 @@ func markBlocks(answer string) []line {
 		for i := range n.Lines().Len() {
 			segment := n.Lines().At(i)
 			at := sort.SearchInts(starts, segment.Start+1) - 1
-			mark(lines[at:], n, segment.Value(source))
+			lines[at].mark(n, segment.Value(source))
 		}
 		return ast.WalkContinue, nil
 	})
+	markTables(lines)
 	return lines
 }
 
-// mark records that the first of some lines holds content of the block n.
-func mark(lines []line, n ast.Node, content []byte) {
-	l := &lines[0]
+// mark records that l holds content of the block n.
+func (l *line) mark(n ast.Node, content []byte) {
 	switch n := n.(type) {
 	case *ast.FencedCodeBlock, *ast.CodeBlock:
 		l.quoted = true
@@ -153,11 +147,37 @@ func mark(lines []line, n ast.Node, content []byte) {
 			l.heading = n.Level
 			l.body = string(content)
 		}
-	case *tableast.TableCell:
-		l.cells = append(l.cells, string(content))
-		if n.Parent().Kind() == tableast.KindTableHeader && len(lines) > 1 {
-			l.header = !cites(l.text)
-			lines[1].header = true
+	}
+}
+
+// markTables marks each header with a rule below it, and the rows after those.
+// Goldmark's extension for tables would add over a millisecond to every start.
+func markTables(lines []line) {
+	inTable := false
+	for i := range lines {
+		l := &lines[i]
+		switch {
+		case l.quoted || l.listed || l.heading > 0 || !strings.Contains(l.body, "|"):
+			inTable = false
+		case i > 0 && strings.Contains(l.body, "-") && strings.Trim(l.body, "|-: ") == "":
+			inTable = true
+			l.header = true
+			if above := &lines[i-1]; strings.Contains(above.body, "|") {
+				above.cells = cells(above.body)
+				above.header = !cites(above.body)
+			}
+		case inTable:
+			l.cells = cells(l.body)
 		}
 	}
+}
+
+// cells cuts a table's row at each "|" that is not written "\|".
+func cells(row string) []string {
+	const escapedBar = "\r" // no line holds one
+	all := strings.Split(strings.Trim(strings.ReplaceAll(row, `\|`, escapedBar), "|"), "|")
+	for i, cell := range all {
+		all[i] = strings.ReplaceAll(strings.TrimSpace(cell), escapedBar, "|")
+	}
+	return all
 }

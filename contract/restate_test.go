@@ -32,6 +32,8 @@ func TestFindingsAreToldApartByStructure(t *testing.T) {
 		{review("REWORK", "1. a.go:3 leaks\n  - on error\n  - on close\n2. b.go:4 races\n  - on start", "none"), 2, 0},
 		{review("REWORK", "| # | Place | Fault |\n|---|---|---|\n| 1 | a.go:3 | leaks |\n| 2 | b.go:4 | races |", "none"), 2, 0},
 		{review("REWORK", "The token is written to the log at a.go:3:\n- on a retry\n- on a timeout", "none"), 1, 0},
+		{review("REWORK", "Place | Fault\n:--|--\na.go:3 | `a \\|\\| b` is wrong", "none"), 1, 0},
+		{"### Delivery proof\n| Address | Text |\n|--|--|\n| part 1 line 2 | +see a.go:3 |\n" + clean + "### Earlier findings\nnone", 0, 0},
 		{review("SHIP", "none", "#### Blocking I/O on the main thread\na.go:3 reads a file."), 0, 1},
 		{review("REWORK", "#### Non-blocking I/O is misused\na.go:3 spins.", "none"), 1, 0},
 		{review("SHIP：改动正确。", "none", "1. a.go:3：名字不清楚。"), 0, 1},
