@@ -35,7 +35,7 @@ func (s storage) remote(ctx context.Context, name string) (transport.Remote, err
 }
 
 type transferOptions struct {
-	move   func(transport.Remote, context.Context) (store.Pile, error)
+	move   func(transport.Remote, context.Context) (store.Found, error)
 	done   string // what became of the receipts, in one word
 	remote string
 }

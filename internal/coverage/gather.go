@@ -12,22 +12,22 @@ import (
 
 // Gather reads receipts from the store, the given directories, and the committed
 // directory on both sides, so that a change cannot delete a veto.
-func Gather(ctx context.Context, repo *git.Repo, change *capture.Change, dirs []string) (store.Pile, error) {
+func Gather(ctx context.Context, repo *git.Repo, change *capture.Change, dirs []string) (store.Found, error) {
 	all, err := store.In(repo.CommonDir).Receipts()
 	if err != nil {
-		return store.Pile{}, err
+		return store.Found{}, err
 	}
 	for _, dir := range dirs {
 		found, err := store.ReadDir(dir)
 		if err != nil {
-			return store.Pile{}, fault.New(fault.Usage, "--receipts %s: %v", dir, err).Try("give a directory of receipts")
+			return store.Found{}, fault.New(fault.Usage, "--receipts %s: %v", dir, err).Try("give a directory of receipts")
 		}
 		all.Add(found)
 	}
 	for _, tree := range []string{change.Trees.New, change.BaseTip.Tree} {
 		found, err := transport.Committed(ctx, repo.Tree(tree), store.ExportDir, store.ExportDir)
 		if err != nil {
-			return store.Pile{}, err
+			return store.Found{}, err
 		}
 		all.Add(found)
 	}

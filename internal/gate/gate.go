@@ -102,7 +102,7 @@ func run(ctx context.Context, o Options) (result.Gate, error) {
 }
 
 // gather returns the receipts at hand, after fetching if that was asked for.
-func gather(ctx context.Context, s scene, o Options) (store.Pile, error) {
+func gather(ctx context.Context, s scene, o Options) (store.Found, error) {
 	var skipped []string
 	if o.Fetch {
 		remote := transport.Remote{
@@ -114,7 +114,7 @@ func gather(ctx context.Context, s scene, o Options) (store.Pile, error) {
 		fetched, err := remote.Fetch(ctx)
 		skipped = fetched.Skipped
 		if err != nil {
-			return store.Pile{Skipped: skipped}, err
+			return store.Found{Skipped: skipped}, err
 		}
 	}
 	found, err := coverage.Gather(ctx, s.repo, s.change, o.Receipts)

@@ -38,18 +38,18 @@ func lastOn(branch string) string { return lastCode + "-" + receipt.Digest(branc
 // A History is the reviews in one store.
 type History struct {
 	store         store.Store
-	reviews       store.Shelf[Review]
-	index         store.Shelf[string]
-	conversations store.Shelf[Conversation]
+	reviews       store.Table[Review]
+	index         store.Table[string]
+	conversations store.Table[Conversation]
 }
 
 // In returns the history that a store holds.
 func In(s store.Store) History {
 	return History{
 		store:         s,
-		reviews:       store.ShelfOf[Review](s, store.Reviews),
-		index:         store.ShelfOf[string](s, store.Index),
-		conversations: store.ShelfOf[Conversation](s, store.Conversations),
+		reviews:       store.TableOf[Review](s, store.Reviews),
+		index:         store.TableOf[string](s, store.Index),
+		conversations: store.TableOf[Conversation](s, store.Conversations),
 	}
 }
 

@@ -31,8 +31,8 @@ const Forever = time.Duration(1<<63 - 1)
 
 const pollTime = 50 * time.Millisecond
 
-func jobs(s store.Store) store.Shelf[result.Result] {
-	return store.ShelfOf[result.Result](s, store.Jobs)
+func jobs(s store.Store) store.Table[result.Result] {
+	return store.TableOf[result.Result](s, store.Jobs)
 }
 
 // Start detaches a review. It returns as soon as the change is captured, with
@@ -98,21 +98,21 @@ type job struct {
 }
 
 func (j *job) run(ctx context.Context, req review.Request) (res result.Result, err error) {
-	shelf, err := open(ctx, req.Dir)
+	table, err := open(ctx, req.Dir)
 	if err != nil {
 		return res, err
 	}
-	unlock, err := shelf.Lock(j.id)
+	unlock, err := table.Lock(j.id)
 	if unlock == nil {
 		return res, err
 	}
 	defer unlock()
-	if err := shelf.Put(j.id, j.running(result.New(result.Running))); err != nil {
+	if err := table.Put(j.id, j.running(result.New(result.Running))); err != nil {
 		return res, err
 	}
 	res = review.Run(ctx, req, j)
 	res.ID = j.id
-	return res, shelf.Put(j.id, res)
+	return res, table.Put(j.id, res)
 }
 
 func (j *job) running(res result.Result) result.Result {
@@ -127,7 +127,7 @@ func (j *job) answer(res result.Result) {
 	j.answered.Do(func() { _ = json.NewEncoder(j.out).Encode(res) }) // the caller may have gone
 }
 
-func open(ctx context.Context, dir string) (store.Shelf[result.Result], error) {
+func open(ctx context.Context, dir string) (store.Table[result.Result], error) {
 	repo, s, err := review.Open(ctx, dir, false)
 	if repo != nil {
 		repo.Close()
@@ -137,10 +137,10 @@ func open(ctx context.Context, dir string) (store.Shelf[result.Result], error) {
 
 // Wait returns a job's result, or status running once it has waited long enough.
 func Wait(ctx context.Context, dir, id string, patience time.Duration) result.Result {
-	shelf, err := open(ctx, dir)
+	table, err := open(ctx, dir)
 	var res result.Result
 	for began := time.Now(); err == nil; {
-		if res, err = look(shelf, id); err != nil || res.Status != result.Running || time.Since(began) >= patience {
+		if res, err = look(table, id); err != nil || res.Status != result.Running || time.Since(began) >= patience {
 			break
 		}
 		select {
@@ -155,8 +155,8 @@ func Wait(ctx context.Context, dir, id string, patience time.Duration) result.Re
 	return res
 }
 
-func look(shelf store.Shelf[result.Result], id string) (result.Result, error) {
-	res, found, err := shelf.Get(id)
+func look(table store.Table[result.Result], id string) (result.Result, error) {
+	res, found, err := table.Get(id)
 	if err == nil && !found || !text.IsUUID(id) {
 		err = fault.New(fault.NotFound, "no detached review %s is known here", text.Path(id)).
 			Try("give the id that --detach printed, in the same repository")
@@ -164,18 +164,18 @@ func look(shelf store.Shelf[result.Result], id string) (result.Result, error) {
 	if err != nil || res.Status != result.Running {
 		return res, err
 	}
-	unlock, err := shelf.Lock(id)
+	unlock, err := table.Lock(id)
 	if unlock == nil {
 		return res, err
 	}
 	defer unlock()
 	// It may have ended well between the read and the lock.
-	if res, _, err = shelf.Get(id); err != nil || res.Status != result.Running {
+	if res, _, err = table.Get(id); err != nil || res.Status != result.Running {
 		return res, err
 	}
 	res = result.Failure(died())
 	res.ID = id
-	return res, shelf.Put(id, res)
+	return res, table.Put(id, res)
 }
 
 func died() *fault.Error {

@@ -49,20 +49,23 @@ func (r Stored) Contents() map[string][]byte {
 	return files
 }
 
-// A Pile is the receipts read from some place, and what else was found there.
-type Pile struct {
+// Found is the receipts read from some place, and what else was there.
+type Found struct {
 	Receipts []Stored
 	Skipped  []string // each names a file, and why it is no receipt
+	TooNew   []string // each names a receipt or a ledger that only a newer program can read
 }
 
-// Add puts the contents of another pile into p.
-func (p *Pile) Add(q Pile) {
-	p.Receipts, p.Skipped = append(p.Receipts, q.Receipts...), append(p.Skipped, q.Skipped...)
+// Add takes in what was found in another place.
+func (f *Found) Add(more Found) {
+	f.Receipts = append(f.Receipts, more.Receipts...)
+	f.Skipped = append(f.Skipped, more.Skipped...)
+	f.TooNew = append(f.TooNew, more.TooNew...)
 }
 
 // Gather makes a pile of the files with the given names, in a place that can be
 // read in parallel. Read returns at most limit bytes.
-func Gather(place string, names []string, read func(name string, limit int64) ([]byte, error)) Pile {
+func Gather(place string, names []string, read func(name string, limit int64) ([]byte, error)) Found {
 	names = slices.Sorted(slices.Values(names))
 	has := func(name string) bool { _, found := slices.BinarySearch(names, name); return found }
 	one := func(name string) (r Stored, err error) {
@@ -80,7 +83,7 @@ func Gather(place string, names []string, read func(name string, limit int64) ([
 		}
 		return r, err
 	}
-	piles := make([]Pile, runtime.GOMAXPROCS(0))
+	piles := make([]Found, runtime.GOMAXPROCS(0))
 	var wg sync.WaitGroup
 	for i := range piles {
 		wg.Go(func() {
@@ -105,7 +108,7 @@ func Gather(place string, names []string, read func(name string, limit int64) ([
 }
 
 // ReadDir reads the receipts in a directory and below it.
-func ReadDir(dir string) (Pile, error) {
+func ReadDir(dir string) (Found, error) {
 	var names []string
 	irregular := make(map[string]bool)
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
@@ -157,10 +160,10 @@ func (s Store) ReceiptPath(id string) string { return filepath.Join(s.receiptsDi
 func (s Store) receiptsDir() string { return filepath.Join(s.dir, "receipts") }
 
 // Receipts returns every stored receipt, oldest first.
-func (s Store) Receipts() (Pile, error) {
+func (s Store) Receipts() (Found, error) {
 	pile, err := ReadDir(s.receiptsDir())
 	if errors.Is(err, fs.ErrNotExist) {
-		return Pile{}, nil
+		return Found{}, nil
 	}
 	for i, r := range pile.Receipts {
 		pile.Receipts[i] = s.withRecords(r.ID, r)

@@ -40,7 +40,7 @@ func ForUser() (Store, error) {
 // NewID returns a new UUIDv7, which sorts by time.
 func NewID() string { return uuid.Must(uuid.NewV7()).String() }
 
-// The names of the shelves.
+// The names of the tables.
 const (
 	Reviews       = "reviews"
 	Index         = "index"
@@ -48,14 +48,14 @@ const (
 	Jobs          = "jobs"
 )
 
-// A Shelf holds JSON records of one type, each under an id.
-type Shelf[T any] struct{ dir string }
+// A Table holds JSON records of one type, each under an id.
+type Table[T any] struct{ dir string }
 
-// ShelfOf returns the shelf with the given name.
-func ShelfOf[T any](s Store, name string) Shelf[T] { return Shelf[T]{filepath.Join(s.dir, name)} }
+// TableOf returns the table with the given name.
+func TableOf[T any](s Store, name string) Table[T] { return Table[T]{filepath.Join(s.dir, name)} }
 
 // Put stores a record.
-func (s Shelf[T]) Put(id string, record T) error {
+func (s Table[T]) Put(id string, record T) error {
 	data, err := json.Marshal(record)
 	if err != nil {
 		return err
@@ -64,7 +64,7 @@ func (s Shelf[T]) Put(id string, record T) error {
 }
 
 // Get returns a record, and whether there is one.
-func (s Shelf[T]) Get(id string) (record T, found bool, err error) {
+func (s Table[T]) Get(id string) (record T, found bool, err error) {
 	data, err := os.ReadFile(s.path(id))
 	if errors.Is(err, fs.ErrNotExist) || id == "" {
 		return record, false, nil
@@ -79,7 +79,7 @@ func (s Shelf[T]) Get(id string) (record T, found bool, err error) {
 
 // Lock takes the lock on a record, which ends with this process at the latest.
 // If another holds it, unlock is nil.
-func (s Shelf[T]) Lock(id string) (unlock func(), err error) {
+func (s Table[T]) Lock(id string) (unlock func(), err error) {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -93,7 +93,24 @@ func (s Shelf[T]) Lock(id string) (unlock func(), err error) {
 	return func() { _ = f.Close() }, nil // nothing was written to it
 }
 
-func (s Shelf[T]) path(id string) string { return filepath.Join(s.dir, filepath.Base(id)+".json") }
+func (s Table[T]) path(id string) string { return filepath.Join(s.dir, filepath.Base(id)+".json") }
+
+// CheckWritable reports an error if a review could not be stored, as in a git
+// directory that is read-only or full. It leaves no file behind.
+func (s Store) CheckWritable() error {
+	const room = 64 << 10 // more than most reviews take
+	for _, dir := range []string{s.receiptsDir(), filepath.Join(s.dir, Reviews)} {
+		probe := filepath.Join(dir, tempPrefix+NewID())
+		err := replace(probe, make([]byte, room), false)
+		if err == nil {
+			err = os.Remove(probe)
+		}
+		if err != nil {
+			return fmt.Errorf("a review could not be stored in %s: %w", s.dir, err)
+		}
+	}
+	return nil
+}
 
 // KeepFailed stores an answer that was not accepted, and returns its path.
 func (s Store) KeepFailed(answer string) (string, error) {

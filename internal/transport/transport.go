@@ -39,7 +39,7 @@ func parcel(r store.Stored) git.Parcel {
 }
 
 // list returns the remote's commits and the local receipts, both by id.
-func (r Remote) list(ctx context.Context) (theirs map[string]string, ours store.Pile, err error) {
+func (r Remote) list(ctx context.Context) (theirs map[string]string, ours store.Found, err error) {
 	refs, err := r.Repo.RemoteRefs(ctx, r.Name, r.Prefix)
 	if err != nil {
 		return nil, ours, fault.From(ctx, err).Try("check that the remote %s can be reached, or name another with --remote", text.Path(r.Name))
@@ -54,7 +54,7 @@ func (r Remote) list(ctx context.Context) (theirs map[string]string, ours store.
 
 // Push sends every attesting receipt that the remote lacks, whatever its verdict,
 // and a new signature on any that was made here. It returns those that it sent.
-func (r Remote) Push(ctx context.Context) (store.Pile, error) {
+func (r Remote) Push(ctx context.Context) (store.Found, error) {
 	sent, err := r.push(ctx)
 	if err != nil && ctx.Err() == nil && len(sent.Receipts) > 0 {
 		// Another clone that shares these receipts may have won a race for one.
@@ -63,7 +63,7 @@ func (r Remote) Push(ctx context.Context) (store.Pile, error) {
 	return sent, err
 }
 
-func (r Remote) push(ctx context.Context) (sent store.Pile, err error) {
+func (r Remote) push(ctx context.Context) (sent store.Found, err error) {
 	theirs, ours, err := r.list(ctx)
 	if err != nil {
 		return sent, err
@@ -94,7 +94,7 @@ func (r Remote) push(ctx context.Context) (sent store.Pile, err error) {
 
 // Fetch stores the receipts and signatures that only the remote has, and returns
 // them. It never replaces a receipt that is already here.
-func (r Remote) Fetch(ctx context.Context) (got store.Pile, err error) {
+func (r Remote) Fetch(ctx context.Context) (got store.Found, err error) {
 	theirs, ours, err := r.list(ctx)
 	if err != nil {
 		return got, err
@@ -122,7 +122,7 @@ func (r Remote) Fetch(ctx context.Context) (got store.Pile, err error) {
 	}
 	for _, id := range ids {
 		commit, err := r.Repo.Lookup(ctx, theirs[id])
-		var pile store.Pile
+		var pile store.Found
 		if commit.ID != "" {
 			pile, err = Committed(ctx, r.Repo.Tree(commit.Tree), ".", r.Prefix+id)
 		}
@@ -166,7 +166,7 @@ func (r Remote) Prune(ctx context.Context, before time.Time, dryRun bool) (int, 
 
 // Committed reads the receipts in one directory of a tree. Place names it in
 // messages. A file that git fails to read is an error, as it might be a veto.
-func Committed(ctx context.Context, tree *git.Tree, dir, place string) (store.Pile, error) {
+func Committed(ctx context.Context, tree *git.Tree, dir, place string) (store.Found, error) {
 	entries, err := tree.List(ctx, dir)
 	names := make([]string, len(entries))
 	for i, e := range entries {
