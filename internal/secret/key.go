@@ -42,6 +42,11 @@ func privateKey(s string, i, floor int) []span {
 		return keyTail(s, floor, i)
 	}
 	start := i + len(m[0])
+	// A key ends before the next one begins, so no stretch is read twice.
+	s = s[:min(len(s), start+maxKeyBytes)]
+	if next := strings.Index(s[start:], keyBegin); next >= 0 {
+		s = s[:start+next]
+	}
 	spans := gluedLines(s, start)
 	if spans != nil && closes(s, spans[len(spans)-1].to) {
 		return spans
@@ -58,12 +63,13 @@ func closes(s string, at int) bool { return keyCloses().MatchString(s[at:min(len
 // parts them. The key needs no end marker.
 func gluedLines(s string, at int) (spans []span) {
 	for {
-		line := keyLine().FindStringSubmatchIndex(s[at:min(len(s), at+maxKeyBytes)])
+		line := keyLine().FindStringSubmatchIndex(s[at:])
 		if line == nil {
 			return spans
 		}
 		next := span{at + line[2], at + line[3]}
-		if at = next.to; next.to-next.from < minKeyLine && (spans == nil || !closes(s, at)) {
+		at = next.to
+		if next.to-next.from < minKeyLine && (spans == nil || !closes(s, at)) {
 			return spans
 		}
 		if spans == nil && !strings.ContainsAny(s[next.from:next.to], digits) && next.to-next.from < 2*minKeyLine {
@@ -77,8 +83,8 @@ func gluedLines(s string, at int) (spans []span) {
 // such as calls that append each one, or the diff of one key to another. They
 // must make up a third of what stands before the end marker, indentation aside.
 func scatteredLines(s string, at int) (spans []span) {
-	body, _, closed := strings.Cut(s[at:min(len(s), at+maxKeyBytes)], keyEnd)
-	if !closed || strings.Contains(body, keyBegin) {
+	body, _, closed := strings.Cut(s[at:], keyEnd)
+	if !closed {
 		return nil
 	}
 	size, lead := 0, "" // lead is the byte before the latest full line
@@ -100,8 +106,9 @@ func scatteredLines(s string, at int) (spans []span) {
 // keyTail returns the lines before an end marker that has no start, as in a
 // hunk that begins inside a key.
 func keyTail(s string, floor, marker int) []span {
+	const maxIndent = 200
 	var spans []span
-	for end := strings.LastIndexByte(s[:marker], '\n'); end > floor; {
+	for end := lineStart(s, marker, maxIndent) - 1; end > floor && s[end] == '\n'; {
 		start := strings.LastIndexByte(s[:end], '\n') + 1
 		m := hunkLine().FindStringSubmatchIndex(s[start:end])
 		if start < floor || m == nil || spans != nil && m[3]-m[2] < minKeyLine {

@@ -1,6 +1,12 @@
-// Package secret masks unmistakable secrets: private keys, and tokens that
-// carry their provider's prefix. It guesses nothing from names or entropy, so
-// ordinary code is left alone, and so is a plain password.
+// Package secret masks secrets of four kinds: private keys, tokens that carry
+// their provider's prefix, passwords in URLs, and random-looking values that
+// stand beside a secret's name.
+//
+// Only the value is masked. It never holds white space, a quote or a
+// substitution, so that a mask cannot stand in for a statement.
+//
+// The time is linear in the text: every rule either reads a bounded stretch, or
+// reads a run of bytes in which it cannot start again.
 package secret
 
 import (
@@ -27,39 +33,49 @@ type Masker struct {
 // A span is a run of bytes to hide.
 type span struct{ from, to int }
 
+// A find is one secret. Only a private key has more than one span.
+type find struct {
+	kind  string
+	spans []span
+}
+
+func findOne(kind string, at span) []find {
+	return []find{{kind: kind, spans: []span{at}}}
+}
+
 // Mask returns s with each secret replaced by a label such as
 // "[masked GitHub token #1]". Every line stays where it was.
 func (m *Masker) Mask(s string) (string, []Hit) {
 	if m == nil {
 		return s, nil
 	}
+	finds := search(s, anyRule)
+	if finds == nil {
+		return s, nil
+	}
 	var out strings.Builder
 	var hits []Hit
-	done, line := 0, 1
-	starts := prefixTable()
-	for i := 0; i+2 < len(s); i++ {
-		if !starts[trigram(s[i:])] {
-			continue
-		}
-		kind, spans := match(s, i, done)
-		if len(spans) == 0 {
-			continue
-		}
-		label := m.label(kind, s, spans)
-		hits = append(hits, Hit{line + strings.Count(s[done:spans[0].from], "\n"), kind, label})
-		for _, sp := range spans {
+	done := 0
+	line := 1
+	for _, f := range finds {
+		label := m.label(f.kind, s, f.spans)
+		for i, sp := range f.spans {
 			line += strings.Count(s[done:sp.from], "\n")
+			if i == 0 {
+				hits = append(hits, Hit{Line: line, Kind: f.kind, Label: label})
+			}
 			out.WriteString(s[done:sp.from])
 			out.WriteString(label)
 			done = sp.to
 		}
-		i = max(i, done-1)
 	}
-	if hits == nil {
-		return s, nil
-	}
-	return out.String() + s[done:], hits
+	out.WriteString(s[done:])
+	return out.String(), hits
 }
+
+// HasToken reports whether s holds a provider's token. That is the one kind of
+// secret that is unmistakable in a file's name.
+func HasToken(s string) bool { return search(s, tokenRule|webTokenRule) != nil }
 
 // Scrub masks s for a message.
 func Scrub(s string) string {
@@ -79,32 +95,3 @@ func (m *Masker) label(kind, s string, spans []span) string {
 	}
 	return fmt.Sprintf("[masked %s #%d]", kind, m.numbers[id])
 }
-
-// match returns the secret that is announced at s[i:], if any. It looks back no
-// further than floor.
-func match(s string, i, floor int) (kind string, spans []span) {
-	if s[i] == '-' {
-		return "private key", privateKey(s, i, floor)
-	}
-	for _, t := range tokens {
-		if t.prefix[0] == s[i] && strings.HasPrefix(s[i:], t.prefix) {
-			if sp, ok := t.find(s, i); ok {
-				return t.kind, []span{sp}
-			}
-		}
-	}
-	return "", nil
-}
-
-// trigram hashes the first three bytes of s. One table look-up on it passes over
-// nearly every position that starts no prefix.
-func trigram(s string) uint16 { return uint16(s[0])<<9 ^ uint16(s[1])<<4 ^ uint16(s[2]) }
-
-var prefixTable = sync.OnceValue(func() *[1 << 16]bool {
-	var table [1 << 16]bool
-	table[trigram(keyBegin[3:])], table[trigram(keyEnd[3:])] = true, true
-	for _, t := range tokens {
-		table[trigram(t.prefix)] = true
-	}
-	return &table
-})

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"encoding/base64"
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -53,13 +54,61 @@ func TestTokens(t *testing.T) {
 		{"Shopify token", "", "shpat_" + made(hex, 32)},
 		{"Vault token", "", "hvs." + made(alnum, 90)},
 		{"age key", "", "AGE-SECRET-KEY-1" + made(upper, 58)},
+		{"Google API key", "", "AQ." + made(alnum+"_-", 50)},
+		{"Bedrock key", "", "ABSK" + made(alnum, 126) + "=="},
+		{"Cerebras key", "", "csk-" + made(alnum[26:], 48)},
+		{"Groq key", "", "gsk_" + made(alnum, 52)},
+		{"LangSmith key", "", "lsv2_pt_" + made(hex, 32) + "_" + made(hex, 10)},
+		{"NVIDIA key", "", "nvapi-" + made(alnum, 64)},
+		{"OpenAI key", "", "sk-" + made(hex, 32)},
+		{"Perplexity key", "", "pplx-" + made(alnum, 48)},
+		{"Pinecone key", "", "pcsk_" + made(alnum, 6) + "_" + made(alnum, 63)},
+		{"Replicate token", "", "r8_" + made(alnum, 37)},
+		{"Tavily key", "", "tvly-dev-" + made(alnum, 32)},
+		{"Together key", "", "tgp_v1_" + made(alnum, 43)},
+		{"xAI key", "", "xai-" + made(alnum, 80)},
+		{"Alibaba access key", "", "LTAI" + made(alnum, 20)},
+		{"Databricks token", "", "dapi" + made(hex, 32) + "-2"},
+		{"Fly.io token", "", "fm2_" + made(alnum, 200)},
+		{"Heroku key", "", "HRKU-" + made(alnum, 60)},
+		{"Netlify token", "", "nfp_" + made(alnum, 36)},
+		{"PlanetScale token", "", "pscale_pw_" + made(alnum, 43)},
+		{"Pulumi token", "", "pul-" + made(hex, 40)},
+		{"Supabase key", "", "sbp_" + made(hex, 40)},
+		{"Supabase key", "", "sb_secret_" + made(alnum, 31)},
+		{"Tailscale key", "", "tskey-auth-" + made(alnum, 17) + "-" + made(alnum, 33)},
+		{"Terraform token", made(alnum, 14) + ".", "atlasv1." + made(alnum, 67)},
+		{"Vercel token", "", "vck_" + made(alnum, 56)},
+		{"Atlassian token", "", "ATATT3" + made(alnum, 177) + "=" + made(upper, 8)},
+		{"Buildkite token", "", "bkua_" + made(hex, 40)},
+		{"CircleCI token", "", "CCIPAT_" + made(alnum, 22) + "_" + made(hex, 40)},
+		{"RubyGems key", "", "rubygems_" + made(hex, 48)},
+		{"Sonar token", "", "sqp_" + made(hex, 40)},
+		{"Brevo key", "", "xkeysib-" + made(hex, 64) + "-" + made(alnum, 16)},
+		{"Discord webhook", "https://discord.com/api/webhooks/" + made(digits, 18) + "/", made(alnum, 68)},
+		{"Figma token", "", "figd_" + made(alnum, 40)},
+		{"Grafana token", "", "glsa_" + made(alnum, 32) + "_" + made(hex, 8)},
+		{"Linear key", "", "lin_api_" + made(alnum, 40)},
+		{"New Relic key", "", "NRAK-" + made(upper, 27)},
+		{"Notion token", "", "ntn_" + made(digits, 11) + made(alnum, 35)},
+		{"Postman key", "", "PMAK-" + made(hex, 24) + "-" + made(hex, 34)},
+		{"Sentry token", "", "sntryu_" + made(hex, 64)},
+		{"Slack token", "", "xoxc-" + made(digits, 12) + "-" + made(digits, 13) + "-" + made(hex, 64)},
+		{"Slack token", "", "xoxd-" + made(alnum, 60) + "%2B" + made(alnum, 30)},
+		{"Square token", "", "sq0atp-" + made(alnum, 22)},
+		{"Telegram token", "https://api.telegram.org/bot" + made(digits, 10) + ":", made(alnum, 35)},
+		{"1Password token", "", "ops_eyJ" + made(alnum, 300)},
+		{"Doppler token", "", "dp.st.dev." + made(alnum, 43)},
 		{"JSON web token", "", "eyJ" + made(alnum, 17) + ".eyJ" + made(alnum, 40) + "." + made(alnum, 43)},
 		{"private key", "client-key-data: ", base64.StdEncoding.EncodeToString([]byte(pem))},
 	}
 	tested := make(map[string]bool)
 	for _, c := range samples {
 		tested[c.kind] = true
-		for _, around := range [][2]string{{"", ""}, {`x := "`, `"`}, {"+", "\r\n"}, {"https://u:", "@host"}, {`"a\n`, `\n"`}, {"Bearer%20", "&"}, {"é", "é"}} {
+		for _, around := range [][2]string{
+			{"", ""}, {`x := "`, `"`}, {"+", "\r\n"}, {"https://u:", "@host"}, {`"a\n`, `\n"`}, {"Bearer%20", "&"}, {"é", "é"},
+			{"\x1b[1;31m", "\x1b[0m"}, {`\033[38;5;208m`, `\033[0m`}, {`\u001b[K`, ""}, {`a\u003d`, ""},
+		} {
 			before := "one\n" + around[0] + c.lead
 			got, hits := new(Masker).Mask(before + c.value + around[1])
 			if want := before + "[masked " + c.kind + " #1]" + around[1]; got != want || len(hits) != 1 || hits[0].Line != 2 {
@@ -67,7 +116,7 @@ func TestTokens(t *testing.T) {
 			}
 		}
 	}
-	for _, token := range tokens {
+	for _, token := range tokens() {
 		if !tested[token.kind] {
 			t.Errorf("no sample is a %s", token.kind)
 		}
@@ -125,5 +174,26 @@ func BenchmarkMask(b *testing.B) {
 	b.SetBytes(int64(len(code)))
 	for b.Loop() {
 		Scrub(code)
+	}
+}
+
+// hostile holds texts that would make a careless rule read the same bytes again and again.
+var hostile = []string{
+	"eyJ-", ".eyJ", "eyJaaaaaaaaaa.", "sk-", "ghp_", "xoxb-1", "AQ.", "key=", "key:", `key="`, "token-", "password ", "://a:", "://", "@tcp(",
+	marker("END", ""), marker("BEGIN", "") + "Version: ", "\n" + marker("END", ""), "\\[aAKIA",
+}
+
+// The speed must be the same at both sizes.
+func BenchmarkMaskHostile(b *testing.B) {
+	for _, piece := range hostile {
+		for _, size := range []int{100_000, 1_000_000} {
+			s := strings.Repeat(piece, size/len(piece))
+			b.Run(fmt.Sprintf("%q/%d", piece, size), func(b *testing.B) {
+				b.SetBytes(int64(len(s)))
+				for b.Loop() {
+					Scrub(s)
+				}
+			})
+		}
 	}
 }
