@@ -72,6 +72,7 @@ type File struct {
 	Patch   string
 	Remarks []string     // what the patch does not show, such as its encoding
 	Masks   []secret.Hit // in either version of the file, sent or not
+	Bulk    string       // a pattern for it and its like, if it seems bundled, vendored or generated
 }
 
 // Files are sorted by path.
@@ -107,7 +108,7 @@ func Capture(ctx context.Context, repo *git.Repo, o Options) (*Change, error) {
 		}
 	}
 	c.new = repo.Tree(c.Trees.New)
-	if err := c.list(ctx, c.rules, untracked); err != nil {
+	if err := c.list(ctx, untracked); err != nil {
 		return nil, err
 	}
 	c.checkChoices(c.rules, o.Exclude)
@@ -159,7 +160,7 @@ func (c *Change) Versions(ctx context.Context, path string) (before, after recei
 }
 
 // list adds the files that differ between the trees to those already left out.
-func (c *Change) list(ctx context.Context, rules *rules, untracked map[string]bool) error {
+func (c *Change) list(ctx context.Context, untracked map[string]bool) error {
 	deltas, err := c.repo.Changes(ctx, c.Trees.Old, c.Trees.New)
 	if err != nil {
 		return err
@@ -174,7 +175,7 @@ func (c *Change) list(ctx context.Context, rules *rules, untracked map[string]bo
 		} else if exported {
 			continue
 		}
-		if f.Omitted, err = rules.reason(ctx, f); err != nil {
+		if f.Omitted, err = c.reason(ctx, f); err != nil {
 			return err
 		}
 		files = append(files, f)
@@ -191,7 +192,7 @@ func (c *Change) list(ctx context.Context, rules *rules, untracked map[string]bo
 	return nil
 }
 
-func holdsSecret(path string) bool { return secret.Scrub(path) != path }
+func holdsSecret(path string) bool { return secret.HasToken(path) }
 
 // secretName refuses a path that cannot be masked, as a receipt has to hold it.
 func secretName(path string) *fault.Error {

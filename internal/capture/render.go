@@ -4,19 +4,20 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/git"
 	"github.com/agy-review/agy-review/internal/patch"
 	"github.com/agy-review/agy-review/internal/text"
-	"github.com/agy-review/agy-review/receipt"
 )
 
 // A Diff is a change as the model is to see it.
 type Diff struct {
 	*Change
-	Files Files // with their patches
+	Files  Files    // with their patches
+	Advice []string // what the caller could do for a better review of these files
 
 	texts map[string]Text // some of the new side, by path
 }
@@ -34,22 +35,41 @@ func (c *Change) Render(ctx context.Context, contextLines int) (*Diff, error) {
 		}
 	}
 	d := &Diff{Change: c, Files: slices.Clone(c.Files), texts: make(map[string]Text)}
-	shown, err := d.readBlobs(ctx)
+	shown, err := d.readSides(ctx)
 	if err != nil {
 		return nil, err
 	}
-	oldTree, newTree, err := d.shownTrees(shown)
+	deltas, err := d.compare(ctx, shown, contextLines)
 	if err != nil {
 		return nil, err
 	}
-	deltas, err := c.repo.Diff(ctx, oldTree, newTree, contextLines, MaxDiffBytes)
+	// Only now is it known which old file each new one is compared with.
+	aligned, err := d.alignLineEnds(ctx, shown, deltas)
 	if err != nil {
 		return nil, err
 	}
+	if aligned {
+		deltas, err = d.compare(ctx, shown, contextLines)
+		if err != nil {
+			return nil, err
+		}
+	}
+	d.takePatches(shown, deltas)
+	d.Advice = d.advice(shown)
+	return d, nil
+}
+
+// takePatches gives each file its patch, and makes one file of a rename's two.
+func (d *Diff) takePatches(shown sides, deltas []git.Delta) {
 	renamed := make(map[string]bool)
 	for _, delta := range deltas {
 		f := d.Files.Find(cmp.Or(delta.New.Name, delta.Old.Name))
 		f.Patch = text.Visible(delta.Patch)
+		before := shown[place{Old, delta.Old.Name}].notebook
+		after := shown[place{New, delta.New.Name}].notebook
+		if before != nil || after != nil {
+			f.Patch = atFileLines(f.Patch, before, after)
+		}
 		if source := d.Files.Find(delta.Old.Name); source != nil && source != f {
 			f.OldPath = source.Path
 			f.Old = source.Old
@@ -58,7 +78,37 @@ func (c *Change) Render(ctx context.Context, contextLines int) (*Diff, error) {
 		}
 	}
 	d.Files = slices.DeleteFunc(d.Files, func(f File) bool { return renamed[f.Path] })
-	return d, nil
+}
+
+// advice returns the notes on files that could be shown better, or left out.
+func (d *Diff) advice(shown sides) []string {
+	var legacy, bulk []string
+	for _, f := range d.Files {
+		if f.Omitted == "" && shown[place{New, f.Path}].legacy {
+			legacy = append(legacy, f.Path)
+		}
+		if f.Omitted == "" && f.Bulk != "" {
+			bulk = append(bulk, f.Path)
+		}
+	}
+	var notes []string
+	if legacy != nil {
+		notes = append(notes, LegacyNote(legacy))
+	}
+	if bulk != nil {
+		notes = append(notes, "sent, though it seems bundled, vendored, generated or a snapshot: "+text.Paths(bulk)+"; "+d.BulkHint())
+	}
+	return notes
+}
+
+// LegacyNote says what becomes of files that are in a legacy encoding, and how to
+// have them read. For no files it is empty.
+func LegacyNote(paths []string) string {
+	if len(paths) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("not UTF-8, so the model sees escapes such as <0xE9>: %s; name the encoding in .gitattributes, "+
+		"as in \"%s working-tree-encoding=GBK\", and run git add --renormalize on the file", text.Paths(paths), text.Path(path.Base(paths[0])))
 }
 
 // Widen returns the patch of one of the diff's files, with each hunk grown to the
@@ -75,100 +125,10 @@ func (d *Diff) Widen(ctx context.Context, path string) (string, error) {
 			return "", err
 		}
 	}
+	if after.notebook != nil || IsNotebook(cmp.Or(f.OldPath, f.Path)) {
+		return f.Patch, nil // the lines between its cells are not shown
+	}
 	return patch.Widen(f.Patch, text.Visible(after.Body)), nil
-}
-
-// shownTrees returns the pair of trees that git is to compare.
-func (d *Diff) shownTrees(shown map[*receipt.Version]string) (oldTree, newTree string, err error) {
-	var oldFiles, newFiles []git.Entry
-	kept := 0
-	for i := range d.Files {
-		f := &d.Files[i]
-		if f.Omitted != "" {
-			continue
-		}
-		if kept++; f.Old.Mode != "" {
-			oldFiles = append(oldFiles, git.Entry{Name: f.Path, Mode: f.Old.Mode, ID: cmp.Or(shown[&f.Old], f.Old.Blob)})
-		}
-		if f.New.Mode != "" {
-			newFiles = append(newFiles, git.Entry{Name: f.Path, Mode: f.New.Mode, ID: cmp.Or(shown[&f.New], f.New.Blob)})
-		}
-	}
-	if kept == d.differing && len(shown) == 0 {
-		return d.Trees.Old, d.Trees.New, nil // they differ in just the same way, and are written already
-	}
-	if oldTree, err = d.repo.WriteTree(oldFiles); err == nil {
-		newTree, err = d.repo.WriteTree(newFiles)
-	}
-	return oldTree, newTree, err
-}
-
-// readBlobs reads both sides of every file that is not yet left out. It returns
-// the id of a stand-in blob for each side that is not to be shown as it is.
-func (d *Diff) readBlobs(ctx context.Context) (map[*receipt.Version]string, error) {
-	type side struct {
-		file    *File
-		version *receipt.Version
-	}
-	var sides []side
-	var ids []string
-	shown := make(map[*receipt.Version]string)
-	for i := range d.Files {
-		f := &d.Files[i]
-		onlyMode := f.Old.Blob == f.New.Blob && f.Old.Mode != git.ModeSymlink && f.New.Mode != git.ModeSymlink
-		for _, v := range []*receipt.Version{&f.New, &f.Old} {
-			switch {
-			case f.Omitted != "" || v.Mode == "" || v.Mode == git.ModeSubmodule:
-			case onlyMode: // git would load the blob, however large, to print none of it
-				empty, err := d.repo.Write("blob", nil)
-				if shown[v] = empty; err != nil {
-					return nil, err
-				}
-			default:
-				sides, ids = append(sides, side{f, v}), append(ids, v.Blob)
-			}
-		}
-	}
-	if err := d.repo.Prefetch(ctx, ids); err != nil {
-		return nil, err
-	}
-	kept := 0
-	return shown, d.repo.Objects(ctx, ids, func(i int, o git.Object) error {
-		f, v := sides[i].file, sides[i].version
-		if o.ID == "" {
-			return git.Missing(v.Blob)
-		}
-		if f.Omitted != "" {
-			return nil
-		}
-		got, err := d.read(f.Path, o)
-		if err != nil {
-			return err
-		}
-		if kept += len(got.Body); v == &f.New && f.Old.Mode != "" && kept <= maxKeptBytes {
-			d.texts[f.Path] = got
-		}
-		which := "now"
-		if v == &f.Old {
-			which = "before"
-		}
-		switch {
-		case got.Binary && (v == &f.New || f.New.Mode == ""):
-			f.Omitted = Binary
-			return nil
-		case got.Binary: // text that replaces a binary is still text
-			got.Body = fmt.Sprintf("(%d bytes of binary data)\n", o.Size)
-			f.Remarks = append(f.Remarks, "binary before")
-		case got.encoding != "":
-			f.Remarks = append(f.Remarks, got.encoding+" "+which+", shown as UTF-8")
-		case v == &f.New && strings.HasPrefix(got.Body, "version https://git-lfs.github.com/spec/"):
-			f.Remarks = append(f.Remarks, "a Git LFS pointer; the content is not in the diff")
-		}
-		if f.Masks = append(f.Masks, got.Masks...); got.Binary || got.encoding != "" || got.Masks != nil {
-			shown[v], err = d.repo.Write("blob", []byte(got.Body))
-		}
-		return err
-	})
 }
 
 // What says in a few words what happened to the file.

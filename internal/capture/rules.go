@@ -22,6 +22,7 @@ type Reason string
 const (
 	Binary       Reason = receipt.Binary
 	LockFile     Reason = "lock file"
+	SourceMap    Reason = "source map"
 	Generated    Reason = "linguist-generated"
 	RepoExcluded Reason = "exclude in " + config.FileName
 	UserExcluded Reason = "exclude in the user's config"
@@ -31,22 +32,14 @@ const (
 	Nested       Reason = "nested repository"
 )
 
-var lockFiles = strings.Fields(`.terraform.lock.hcl Cargo.lock Cartfile.resolved Gemfile.lock Gopkg.lock MODULE.bazel.lock
-	Package.resolved Pipfile.lock Podfile.lock bun.lock bun.lockb composer.lock conan.lock deno.lock flake.lock go.sum
-	go.work.sum gradle.lockfile mix.lock npm-shrinkwrap.json package-lock.json packages.lock.json pdm.lock pixi.lock
-	pnpm-lock.yaml poetry.lock pubspec.lock uv.lock yarn.lock`)
-
-var credentialFiles = strings.Fields(`*.env .env.* !.env.example !.env.sample !.env.template !.env.dist .envrc *.pem *.key *.p12 *.pfx *.jks
-	id_rsa id_dsa id_ecdsa id_ed25519 .netrc _netrc .pgpass .pypirc .git-credentials credentials.json`)
-
 // rules decide what is left out. They read only the old side of the change.
 type rules struct {
-	old                                   *git.Tree
-	repo, user, flag, include, credential gitignore.Matcher
-	chosen, inputs                        []string                   // the patterns of --include; the files that gave facts or decisions
-	attached                              []string                   // the files that the caller sends whatever the rules say
-	guarded                               []string                   // the files that reviews and the gate rely on
-	attributes                            map[string][]generatedRule // all that apply in a directory, weakest first
+	old                       *git.Tree
+	repo, user, flag, include gitignore.Matcher
+	chosen, inputs            []string                   // the patterns of --include; the files that gave facts or decisions
+	attached                  []string                   // the files that the caller sends whatever the rules say
+	guarded                   []string                   // the files that reviews and the gate rely on
+	attributes                map[string][]generatedRule // all that apply in a directory, weakest first
 }
 
 // A generatedRule is a line of .gitattributes that speaks of linguist-generated.
@@ -62,7 +55,7 @@ func newRules(old *git.Tree, repo config.Settings, o Options) *rules {
 	}
 	return &rules{
 		old: old, repo: matcher(repo.Exclude), user: matcher(o.UserExclude), flag: matcher(o.Exclude),
-		include: matcher(o.Include), credential: matcher(credentialFiles), chosen: o.Include, inputs: o.Inputs, guarded: guarded, attached: o.Attach,
+		include: matcher(o.Include), chosen: o.Include, inputs: o.Inputs, guarded: guarded, attached: o.Attach,
 		attributes: make(map[string][]generatedRule),
 	}
 }
@@ -75,7 +68,7 @@ func (r *rules) private(file string) Reason {
 		return ""
 	case slices.Contains(r.inputs, file):
 		return Input
-	case r.credential.Match([]string{path.Base(file)}, false):
+	case isCredentialFile(file):
 		return Credential
 	}
 	return ""
@@ -85,28 +78,44 @@ func (r *rules) private(file string) Reason {
 // like a credential store, or an exclusion matches it.
 func (r *rules) withholds(file string) bool {
 	parts := strings.Split(file, "/")
-	if r.credential.Match([]string{path.Base(file)}, false) {
+	if isCredentialFile(file) {
 		return true
 	}
 	excluded := r.repo.Match(parts, false) || r.user.Match(parts, false) || r.flag.Match(parts, false)
 	return excluded && !r.include.Match(parts, false)
 }
 
-// reason returns why a file is left out by its name, or "". The repository's
-// own reasons come first, as only they satisfy the gate.
+// reason returns why a changed file is left out, or "". The repository's own
+// reasons come first, as only they satisfy the gate.
+func (c *Change) reason(ctx context.Context, f File) (Reason, error) {
+	reason, err := c.rules.reason(ctx, f)
+	byCaller := reason == UserExcluded || reason == FlagExcluded
+	if err != nil || reason != "" && !byCaller || !c.rules.mayLeaveOut(f.Path) {
+		return reason, err
+	}
+	isMap, err := c.isSourceMap(ctx, f)
+	if isMap {
+		return SourceMap, nil
+	}
+	return reason, err
+}
+
+// mayLeaveOut reports whether the repository's rules apply to a file. None may
+// hide an edit to those rules, or a file that the caller asks for.
+func (r *rules) mayLeaveOut(file string) bool {
+	isRule := slices.Contains(r.guarded, file) || path.Base(file) == ".gitattributes"
+	return !isRule && !r.include.Match(strings.Split(file, "/"), false)
+}
+
+// reason returns why a file is left out by its name, or "".
 func (r *rules) reason(ctx context.Context, f File) (Reason, error) {
 	parts := strings.Split(f.Path, "/")
-	name := parts[len(parts)-1]
-	if r.include.Match(parts, false) {
-		return "", nil
-	}
-	// No rule of the repository may hide an edit to those rules.
-	if !slices.Contains(r.guarded, f.Path) && name != ".gitattributes" {
+	if r.mayLeaveOut(f.Path) {
 		generated, err := r.generated(ctx, f.Path, parts)
 		switch {
 		case err != nil:
 			return "", err
-		case slices.Contains(lockFiles, name) && cmp.Or(f.New, f.Old).Mode == git.ModeFile:
+		case isLockFile(path.Base(f.Path)) && cmp.Or(f.New, f.Old).Mode == git.ModeFile:
 			return LockFile, nil
 		case generated:
 			return Generated, nil
@@ -115,6 +124,8 @@ func (r *rules) reason(ctx context.Context, f File) (Reason, error) {
 		}
 	}
 	switch {
+	case r.include.Match(parts, false):
+		return "", nil
 	case r.user.Match(parts, false):
 		return UserExcluded, nil
 	case r.flag.Match(parts, false):

@@ -40,7 +40,8 @@ type Text struct {
 	Body                    string
 	Masks                   []secret.Hit
 
-	encoding string // if it was converted
+	encoding string    // if it was converted
+	notebook *notebook // if Body holds only the cells of one
 }
 
 // Text returns a file from one side of the change.
@@ -52,6 +53,15 @@ func (c *Change) Text(ctx context.Context, side Side, name string) (Text, error)
 		return Text{Found: true, Binary: t.Binary, Withheld: true, Body: lineBreaks}, err
 	}
 	return t, err
+}
+
+// FileLine returns the line of the file that holds a line of the body. They
+// differ only in a notebook that has several lines of a cell on one of its own.
+func (t Text) FileLine(line int) int {
+	if t.notebook == nil {
+		return line
+	}
+	return t.notebook.fileLine(line)
 }
 
 // chose reports whether the caller has put a file before the model: by attaching
@@ -103,11 +113,30 @@ func (c *Change) read(name string, o git.Object) (Text, error) {
 		}
 	}
 	got := Text{Found: true}
-	if converted, encoding := text.Widened(data); encoding != "" {
-		data, got.encoding = converted, encoding
-	} else if o.Size <= sniffed && text.Binary(name, data) {
+	converted, encoding := text.Widened(data)
+	switch {
+	case encoding != "":
+		got.encoding = encoding
+		got.Body = withNarrowReading(name, data, converted)
+	case o.Size <= sniffed && text.Binary(name, data):
 		return Text{Found: true, Binary: true}, nil
+	default:
+		got.Body = string(data)
 	}
-	got.Body, got.Masks = c.masker.Mask(string(data))
+	if IsNotebook(name) {
+		got.Body, got.notebook = readNotebook(got.Body)
+	}
+	got.Body, got.Masks = c.masker.Mask(got.Body)
 	return got, nil
+}
+
+// withNarrowReading returns a converted file, and after its last line whatever
+// the conversion would hide.
+func withNarrowReading(name string, raw, converted []byte) string {
+	narrow := text.Narrow(name, raw, converted)
+	if narrow == "" {
+		return string(converted)
+	}
+	const heading = "\n(The file ends here. A program that reads it byte by byte, as a shell does, finds this in it:)\n"
+	return strings.TrimSuffix(string(converted), "\n") + heading + strings.TrimSuffix(narrow, "\n") + "\n"
 }

@@ -35,6 +35,9 @@ type Subject struct {
 	// Read returns a file's text, as it is after the change or was before its
 	// deletion. If Read is nil, only the patches are known.
 	Read func(path string) (body string, found bool)
+	// FileLine, if it is set, returns the line of a file that holds a line of
+	// the text that the model was shown for it.
+	FileLine func(path string, line int) int
 	// Open says that other files exist which cannot be checked, as for a plan.
 	Open bool
 }
@@ -112,6 +115,19 @@ func (s Subject) changed(name string) *File {
 
 // check sets the citation and the excerpt of a finding whose file exists.
 func (s Subject) check(f *result.Finding, changed *File) {
+	s.checkShown(f, changed)
+	if s.FileLine == nil || f.Line == 0 || f.Citation == result.Invalid {
+		return
+	}
+	f.Line = s.FileLine(f.Path, f.Line)
+	f.EndLine = s.FileLine(f.Path, f.EndLine)
+	for i, line := range f.Excerpt {
+		f.Excerpt[i].Number = s.FileLine(f.Path, line.Number)
+	}
+}
+
+// checkShown does so by the lines as the model was shown them.
+func (s Subject) checkShown(f *result.Finding, changed *File) {
 	if f.Citation = result.InFile; changed != nil && f.Line == 0 {
 		f.Citation = result.InChange
 	}

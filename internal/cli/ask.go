@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/agy-review/agy-review/internal/review"
+	"github.com/agy-review/agy-review/internal/text"
 )
 
 type askOptions struct {
@@ -47,7 +48,7 @@ func (a *app) questionText(ctx context.Context, words []string) (string, error) 
 	name, hasAt := strings.CutPrefix(words[0], "@")
 	isFile := name == "-" || hasAt && !strings.Contains(name, " ")
 	if len(words) == 1 && isFile {
-		return a.read(ctx, "the question", name)
+		return a.read(ctx, "the question", name, text.Decode)
 	}
 	return strings.Join(words, " "), nil
 }

@@ -20,7 +20,7 @@ func (a *app) texts(ctx context.Context, flag string, values []string) (joined s
 		name, isFile := strings.CutPrefix(value, "@")
 		if isFile {
 			name = expandHome(name)
-			if value, err = a.read(ctx, flag, name); err != nil {
+			if value, err = a.read(ctx, flag, name, text.Decode); err != nil {
 				return "", nil, err
 			}
 			files = append(files, name)
@@ -44,8 +44,8 @@ func expandHome(name string) string {
 	return name
 }
 
-// read returns a file that a person saved, or stdin for "-", as UTF-8.
-func (a *app) read(ctx context.Context, what, name string) (string, error) {
+// read returns a file that a person saved, or stdin for "-", as text.
+func (a *app) read(ctx context.Context, what, name string, decode func([]byte) (string, error)) (string, error) {
 	if name == "-" && a.readStdin {
 		return "", fault.New(fault.Usage, "stdin can be read only once").Try("give %s as a file", what)
 	}
@@ -70,9 +70,9 @@ func (a *app) read(ctx context.Context, what, name string) (string, error) {
 		return "", fault.New(fault.TooLarge, "%s: %s passes the limit of %s", what, text.Path(name), text.Count(capture.MaxInputBytes, "byte")).
 			Try("check that it is the right file")
 	}
-	s, err := text.Decode(data)
+	s, err := decode(data)
 	if err != nil {
-		return "", fault.New(fault.BadInput, "%s: %s: %v", what, text.Path(name), err).Try("save it as UTF-8 text, or convert it with iconv -t UTF-8")
+		return "", fault.New(fault.BadInput, "%s: %s: %v", what, text.Path(name), err).Try("save it as UTF-8 text, or convert it with iconv -f ITS-ENCODING -t UTF-8")
 	}
 	return s, nil
 }

@@ -15,9 +15,10 @@ import (
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/review"
 	"github.com/agy-review/agy-review/internal/reviewer/standin"
+	"github.com/agy-review/agy-review/internal/text"
 )
 
-const noRedactHelp = "send private keys and provider tokens unmasked"
+const noRedactHelp = "send keys, tokens and passwords unmasked"
 
 type reviewOptions struct {
 	review.Request          // the flags that need no more work
@@ -160,7 +161,11 @@ func (a *app) request(ctx context.Context, o reviewOptions, args []string) (revi
 	req.Probe = config.Probing()
 	files := 0
 	if req.Mode != contract.Code {
-		document, err := a.read(ctx, "the "+string(req.Mode), args[0])
+		decode := text.Decode
+		if req.Mode == contract.Diff {
+			decode = text.DecodeMixed // each file of a patch has its own encoding
+		}
+		document, err := a.read(ctx, "the "+string(req.Mode), args[0], decode)
 		if err != nil {
 			return req, err
 		}

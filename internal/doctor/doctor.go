@@ -101,9 +101,12 @@ func (r *Report) checkGit(ctx context.Context) *git.Repo {
 	if err == nil {
 		return repo
 	}
-	if e := fault.From(ctx, err); e.Code == fault.NotARepository {
+	switch e := fault.From(ctx, err); {
+	case e.Message == git.NoRepository:
 		r.note("repository", "none here; plan and diff need none", e.Hint)
-	} else {
+	case e.Code == fault.NotARepository:
+		r.note("repository", e.Message, e.Hint)
+	default:
 		r.fail(ctx, "repository", e)
 	}
 	return nil

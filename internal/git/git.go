@@ -44,14 +44,14 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	cmd := exec.CommandContext(ctx, "git", "rev-parse", "--path-format=absolute", "--is-shallow-repository", "--show-object-format",
 		"--git-dir", "--git-common-dir", "--git-path", "objects", "--git-path", "index", "--show-toplevel")
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "LC_ALL=C")
-	out, _, err := run(cmd, "")
+	out, stderr, err := run(cmd, "")
 	// Without a working tree, git answers all but the last question.
 	f := append(strings.Split(strings.TrimSuffix(out, "\n"), "\n"), "")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, unusable("git is not on PATH")
 	case err != nil && len(f) < 7:
-		return nil, fault.New(fault.NotARepository, "%v", err).Try("run it inside a git repository")
+		return nil, cannotOpen(dir, stderr, err)
 	case f[0] != "true" && f[0] != "false":
 		return nil, unusable("this git is too old")
 	case len(f) > 8:

@@ -24,6 +24,11 @@ type Hunk struct {
 	Lines    []string
 }
 
+const (
+	gitOpening = "diff --git "
+	absent     = "/dev/null"
+)
+
 var hunkHeader = text.Pattern(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@(.*)`)
 
 // Parse reads a unified diff, as git or diff -u writes it. Text that is no part
@@ -46,14 +51,16 @@ func Parse(diff string) []File {
 			f.Hunks = append(f.Hunks, h)
 			continue
 		}
-		opens := strings.HasPrefix(line, "diff ")
-		if len(f.Hunks) > 0 || opens && opened {
-			files, f, opened = append(files, f), File{}, false
+		opens := strings.HasPrefix(line, "diff -")
+		if len(f.Hunks) > 0 || opens && opened && f.isNamed() {
+			files = append(files, f)
+			f = File{}
+			opened = false
 		}
 		opened = opened || opens
 		f.readHeader(line)
 	}
-	if opened || len(f.Hunks) > 0 {
+	if opened && f.isNamed() || len(f.Hunks) > 0 {
 		files = append(files, f)
 	}
 	return files
@@ -71,9 +78,13 @@ func side(start, count string) (first, n int) {
 	return first, n
 }
 
+// isNamed tells a file's header from a line of a message that starts with "diff".
+func (f File) isNamed() bool { return f.Path != "" || f.OldPath != "" }
+
 func (f *File) readHeader(line string) {
 	f.Header += line
 	keyword, rest, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
+	moved := keyword == "rename" || keyword == "copy"
 	switch {
 	case keyword == "---":
 		f.OldPath = name(rest, "a/")
@@ -84,9 +95,9 @@ func (f *File) readHeader(line string) {
 		names := rest[len("--git "):]
 		f.Path = name(names[min(len(names)/2+1, len(names)):], "b/")
 		f.OldPath = f.Path
-	case keyword == "rename" && strings.HasPrefix(rest, "from "):
+	case moved && strings.HasPrefix(rest, "from "):
 		f.OldPath = name(rest[len("from "):], "")
-	case keyword == "rename" && strings.HasPrefix(rest, "to "):
+	case moved && strings.HasPrefix(rest, "to "):
 		f.Path = name(rest[len("to "):], "")
 	case keyword == "new" && strings.HasPrefix(rest, "file mode"):
 		f.OldPath = ""
@@ -100,7 +111,7 @@ func name(field, prefix string) string {
 	if s, err := strconv.Unquote(field); err == nil && field[0] == '"' {
 		field = s
 	}
-	if field == "/dev/null" {
+	if field == absent {
 		return ""
 	}
 	return strings.TrimPrefix(field, prefix)

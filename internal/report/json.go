@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"unicode"
 
 	"github.com/agy-review/agy-review/internal/text"
 )
@@ -18,7 +19,7 @@ func WriteJSON[T any](w io.Writer, value T) error {
 	}
 	var out bytes.Buffer
 	for i, r := range string(data) {
-		if text.Hidden(r) || r == '[' && (bytes.HasSuffix(data[:i], []byte("##")) || bytes.HasSuffix(data[:i], []byte("##vso"))) {
+		if text.Hidden(r) || r == '[' && opensCommand(data[:i]) {
 			fmt.Fprintf(&out, `\u%04x`, r)
 		} else {
 			out.WriteRune(r)
@@ -27,4 +28,10 @@ func WriteJSON[T any](w io.Writer, value T) error {
 	out.WriteByte('\n')
 	_, err = out.WriteTo(w)
 	return err
+}
+
+// opensCommand reports whether a "[" after some text would open a CI runner's
+// command, such as "##[group]", "##vso[task]" or "##teamcity[message]".
+func opensCommand(before []byte) bool {
+	return bytes.HasSuffix(bytes.TrimRightFunc(before, unicode.IsLetter), []byte("##"))
 }

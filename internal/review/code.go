@@ -56,7 +56,7 @@ func prepareCode(ctx context.Context, w workspace, t task, log *journal) (subjec
 		Split:  t.splits(),
 	}, limits(t))
 	if err != nil {
-		return subject{}, suggestSplit(t, err)
+		return subject{}, suggestSplit(t, diff, err)
 	}
 	if planned.Narrowed {
 		log.tell("context: three lines, as whole functions would not fit")
@@ -88,6 +88,7 @@ func render(ctx context.Context, t task, log *journal) (*capture.Diff, error) {
 			log.tell("left out: %s (%s)", text.Path(f.Path), f.Omitted)
 		}
 	}
+	log.note(diff.Advice...)
 	log.subject(diff.Label, listFiles(diff.Files))
 	return diff, nil
 }
@@ -101,14 +102,17 @@ func listFiles(files capture.Files) []result.File {
 }
 
 // suggestSplit gives the refusal of a change over the budget its next step.
-func suggestSplit(t task, err error) error {
+func suggestSplit(t task, diff *capture.Diff, err error) error {
 	var over *plan.OverBudgetError
 	if !errors.As(err, &over) {
 		return err
 	}
-	const otherwise = "leave files out with --exclude, or raise --max-total-bytes"
+	otherwise := "leave files out with --exclude, or raise --max-total-bytes"
+	if hint := diff.BulkHint(); hint != "" {
+		otherwise += "; some files seem bundled, vendored, generated or snapshots: " + hint
+	}
 	if over.IfSplit == nil {
-		return over.Refusal.Try("shorten the facts and attachments, " + otherwise)
+		return over.Refusal.Try("shorten the facts and attachments, %s", otherwise)
 	}
 	flags := "add --split"
 	if t.After != "" {
@@ -161,13 +165,24 @@ func citesInChange(ctx context.Context, diff *capture.Diff) cite.Subject {
 	for _, f := range diff.Files {
 		s.Files = append(s.Files, cite.File{Path: f.Path, OldPath: f.OldPath, Patch: f.Patch, LeftOut: f.Omitted != ""})
 	}
-	s.Read = func(path string) (string, bool) {
+	read := func(path string) capture.Text {
 		side := capture.New
 		if f := diff.Files.Find(path); f != nil && f.New.Mode == "" {
 			side = capture.Old
 		}
 		file, err := diff.Text(ctx, side, path)
-		return file.Body, file.Found && err == nil
+		file.Found = file.Found && err == nil
+		return file
+	}
+	s.Read = func(path string) (string, bool) {
+		file := read(path)
+		return file.Body, file.Found
+	}
+	s.FileLine = func(path string, line int) int {
+		if !capture.IsNotebook(path) {
+			return line
+		}
+		return read(path).FileLine(line)
 	}
 	return s
 }

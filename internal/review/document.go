@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agy-review/agy-review/contract"
+	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/cite"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/patch"
@@ -38,12 +40,13 @@ func prepareDocument(ctx context.Context, w workspace, t task, log *journal) (su
 		s.files = []result.File{{Path: name, Bytes: len(body)}}
 		s.cites = citesInPlan(name, body)
 	} else {
-		body = mask(t.change, name, unixPatch(t.Document), log)
+		body = mask(t.change, name, patch.Plain(t.Document), log)
 		patches := patch.Parse(body)
 		for _, f := range patches {
 			s.files = append(s.files, result.File{Path: cmp.Or(f.Path, f.OldPath, name)})
 		}
 		s.cites = citesInPatches(patches)
+		noteLegacy(patches, log)
 	}
 	if len(s.files) == 0 {
 		log.note(text.Path(name) + " holds no unified diff, so no citation can be checked; for prose, use agy-review plan")
@@ -81,16 +84,13 @@ func citesInPatches(patches []patch.File) cite.Subject {
 	return s
 }
 
-// unixPatch undoes a CRLF conversion of a whole patch. A patch of CRLF files has
-// plain header lines, and its carriage returns are content.
-func unixPatch(s string) string {
-	switch {
-	case !strings.Contains(s, "\n"):
-		return text.Unix(s)
-	case strings.Count(s, "\r\n") == strings.Count(s, "\n"), crlfHeader().MatchString(s):
-		return strings.ReplaceAll(s, "\r\n", "\n")
+// noteLegacy names the files of a patch that are not UTF-8.
+func noteLegacy(patches []patch.File, log *journal) {
+	var legacy []string
+	for _, f := range patches {
+		if !utf8.ValidString(f.String()) {
+			legacy = append(legacy, cmp.Or(f.Path, f.OldPath))
+		}
 	}
-	return s
+	log.note(capture.LegacyNote(legacy))
 }
-
-var crlfHeader = text.Pattern(`(?m)^(?:diff --git .*|@@ -[\d,]+ \+[\d,]+ @@)\r$`)

@@ -4,94 +4,105 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/wlynxg/chardet"
+	"github.com/wlynxg/chardet/consts"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 )
 
+const byteOrderMark = "\uFEFF"
+
+// wideEncodings are those that are converted, by the detector's names for them.
+// Its guess at a legacy encoding is not taken, as a wrong one would pass unseen.
+var wideEncodings = map[string]encoding.Encoding{
+	"UTF-16LE": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+	"UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+	"UTF-32LE": utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM),
+	"UTF-32BE": utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM),
+}
+
+// charset returns the detector's name for the encoding of raw. It is fed a few
+// characters at a time, and stops as soon as it is sure.
+func charset(raw []byte) string {
+	const head, step = 256, 8
+	if bytes.IndexByte(raw, 0) < 0 && utf8.Valid(raw) {
+		return "UTF-8" // the detector's probes cost a millisecond a file
+	}
+	detector := chardet.NewUniversalDetector(consts.KoreanLangFilter) // the fewest legacy probes
+	for piece := range slices.Chunk(raw[:min(len(raw), head)], step) {
+		detector.Feed(piece)
+	}
+	return detector.GetResult().Charset
+}
+
+// Widened converts a file from UTF-16 or UTF-32 to UTF-8, and names the encoding.
+// A damaged character becomes U+FFFD. For anything else the name is empty.
+func Widened(raw []byte) (converted []byte, name string) {
+	name = charset(raw)
+	enc := wideEncodings[name]
+	if enc == nil {
+		return nil, ""
+	}
+	converted, err := enc.NewDecoder().Bytes(raw)
+	damaged := bytes.Count(converted, []byte(string(utf8.RuneError)))
+	if err != nil || Binary("", converted) || damaged > 2+len(raw)/200 {
+		return nil, ""
+	}
+	return bytes.TrimPrefix(converted, []byte(byteOrderMark)), name
+}
+
 // Decode reads a file that a person saved: UTF-8, UTF-16 or UTF-32, with or
 // without a byte-order mark. Line ends are kept. A legacy encoding cannot be
 // told from its neighbours, so it is an error that names the line.
 func Decode(raw []byte) (string, error) {
-	if wide, name := convert(raw); name != "" {
-		raw = wide
+	s, err := DecodeMixed(raw)
+	if err != nil {
+		return "", err
 	}
-	if enc, _ := wideEncoding(raw); enc != nil || bytes.IndexByte(raw, 0) >= 0 && Binary("", raw) {
-		return "", errors.New("it is binary, or damaged UTF-16")
+	if i := firstInvalid(s); i >= 0 {
+		return "", fmt.Errorf("line %d is not UTF-8 (byte 0x%02X): the file is in a legacy encoding such as Windows-1252, Latin-1 or Shift JIS",
+			strings.Count(s[:i], "\n")+1, s[i])
 	}
-	for i := 0; i < len(raw); {
-		r, size := utf8.DecodeRune(raw[i:])
-		if r == utf8.RuneError && size == 1 {
-			return "", fmt.Errorf("line %d is not UTF-8 (byte 0x%02X): the file is in a legacy encoding such as Windows-1252, Latin-1 or Shift JIS",
-				bytes.Count(raw[:i], []byte("\n"))+1, raw[i])
+	return s, nil
+}
+
+// DecodeMixed is [Decode] for a file that may quote others, such as a patch. It
+// keeps the bytes that are not UTF-8.
+func DecodeMixed(raw []byte) (string, error) {
+	notText := errors.New("it is binary, or damaged UTF-16")
+	if enc := wideEncodings[charset(raw)]; enc != nil {
+		converted, _ := enc.NewDecoder().Bytes(raw) // any damage shows on the way back
+		back, err := enc.NewEncoder().Bytes(converted)
+		if err != nil || !bytes.Equal(back, raw) {
+			return "", notText
 		}
-		i += size
+		raw = converted
 	}
-	return strings.TrimLeft(string(raw), "\uFEFF"), nil
+	if bytes.IndexByte(raw, 0) >= 0 && Binary("", raw) {
+		return "", notText
+	}
+	return strings.TrimLeft(string(raw), byteOrderMark), nil
+}
+
+// firstInvalid returns the index of the first byte that is not UTF-8, or -1.
+func firstInvalid(s string) int {
+	for i, r := range s {
+		if r == utf8.RuneError && !strings.HasPrefix(s[i:], string(utf8.RuneError)) {
+			return i
+		}
+	}
+	return -1
 }
 
 // Unix turns CRLF and lone CR line ends into LF.
 func Unix(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
 }
-
-// Widened converts a changed file from UTF-16 or UTF-32 to UTF-8 and names the
-// encoding. For anything else, or if a byte would be lost or hidden, the name is
-// empty.
-func Widened(raw []byte) (converted []byte, name string) {
-	if converted, name = convert(raw); name == "" || narrowWords().Match(raw) {
-		return nil, ""
-	}
-	return converted, name
-}
-
-func convert(raw []byte) (converted []byte, name string) {
-	enc, name := wideEncoding(raw)
-	if enc == nil {
-		return nil, ""
-	}
-	converted, err := enc.NewDecoder().Bytes(raw)
-	if err != nil || Binary("", converted) {
-		return nil, ""
-	}
-	if back, err := enc.NewEncoder().Bytes(converted); err != nil || !bytes.Equal(back, raw) {
-		return nil, ""
-	}
-	return bytes.TrimPrefix(converted, []byte("\uFEFF")), name
-}
-
-func wideEncoding(raw []byte) (encoding.Encoding, string) {
-	head := raw[:min(len(raw), 512)]
-	var zeros [2]int // at even and at odd offsets
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	// Without a mark, mostly-Latin UTF-16 shows by a zero in every other byte.
-	striped := func(side int) bool {
-		return len(head) >= 8 && zeros[side] > len(head)/4 && zeros[1-side] <= len(head)/32
-	}
-	switch {
-	case bytes.HasPrefix(raw, []byte("\xFF\xFE\x00\x00")):
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), "UTF-32LE"
-	case bytes.HasPrefix(raw, []byte("\x00\x00\xFE\xFF")):
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM), "UTF-32BE"
-	case bytes.HasPrefix(raw, []byte("\xFF\xFE")) || striped(1):
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "UTF-16LE"
-	case bytes.HasPrefix(raw, []byte("\xFE\xFF")) || striped(0):
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "UTF-16BE"
-	}
-	return nil, ""
-}
-
-// Words with spaces between them, in single bytes, are plain code behind a
-// UTF-16 mark. A shell would run it, while a UTF-16 reader would see only
-// unrelated ideographs.
-var narrowWords = Pattern(`[A-Za-z]{2,} [!-~]{2,} [!-~]|\n[A-Za-z]{2,} [!-~]{2,}`)
 
 // Trim removes white space, zero-width spaces and byte-order marks from both ends.
 func Trim(s string) string {

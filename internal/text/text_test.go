@@ -2,6 +2,7 @@ package text
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -29,7 +30,7 @@ func noise(size int) []byte {
 func TestDecodeReadsUnicode(t *testing.T) {
 	t.Parallel()
 	// In UTF-16, the bytes of the last sample spell ASCII words with spaces.
-	samples := []string{"the café is open\r\n", "x", "emoji 🙂 here", "测试通过。\n", "敢删敢删敢"}
+	samples := []string{"the café is open\r\n", "x", "上海张江", "emoji 🙂 here", "测试通过。\n", "敢删敢删敢"}
 	for name, e := range map[string]encoding.Encoding{
 		"UTF-8": unicode.UTF8, "UTF-8 with a mark": unicode.UTF8BOM,
 		"UTF-16LE": unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
@@ -65,8 +66,43 @@ func TestDecodeRefusesByName(t *testing.T) {
 
 func TestWidenedKeepsCodeBehindAMarkVisible(t *testing.T) {
 	t.Parallel()
-	if got, name := Widened([]byte("\xFF\xFE\nrm -rf build \n\n")); name != "" {
-		t.Errorf("read as %s: %q", name, got)
+	wide := func(s string) string {
+		return string(encoded(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), s))
+	}
+	for _, c := range []struct{ name, raw, want string }{
+		{"notes.txt", "\xFF\xFE\nrm -rf build \n\n", "\nrm -rf build \n\n"},
+		{"run.sh", "\xFF\xFE\nreboot\n", "\xFF\xFE\nreboot\n"},
+		{"run", wide("# hi\n") + "r\x00ebo\x00ot", "\xFF\xFE# hi\nreboot"},
+		{"run.sh", wide("echo café\n"), ""},
+		{"zh.strings", wide("\"city\" = \"上海张江\";\n"), ""},
+		{"ja.strings", wide("ありがとうございました\n"), ""},
+	} {
+		converted, encoding := Widened([]byte(c.raw))
+		if got := Narrow(c.name, []byte(c.raw), converted); got != c.want || encoding != "UTF-16LE" {
+			t.Errorf("%s, %q: got %q, in %s", c.name, c.raw, got, encoding)
+		}
+	}
+}
+
+func TestDecodeTakesAnyBytes(t *testing.T) {
+	t.Parallel()
+	for piece := range slices.Chunk(noise(1<<12), 61) {
+		for _, raw := range [][]byte{piece, append([]byte("\x1b$)C~{"), piece[:len(piece)/2]...)} {
+			if got, err := Decode(raw); err == nil && !utf8.ValidString(got) {
+				t.Fatalf("%q became %q", raw, got)
+			}
+		}
+	}
+}
+
+func BenchmarkWidened(b *testing.B) {
+	for name, head := range map[string]string{"ASCII": "package a\n", "UTF-8": "// © café\n", "binary": string(noise(200))} {
+		raw := []byte(strings.Repeat(head, 100))
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				Widened(raw)
+			}
+		})
 	}
 }
 
@@ -109,6 +145,7 @@ func TestEscapes(t *testing.T) {
 		{Path("a\nb"), `"a\nb"`},
 		{Path(`"a"`), `"\"a\""`},
 		{Inert("x\n ::error::y ##[group]\rz"), "x\n : :error::y ## [group]<U+000D>z"},
+		{Inert("##teamcity[buildStatus] ##vso[task]"), "##teamcity [buildStatus] ##vso [task]"},
 		{Shell("it's"), `'it'\''s'`},
 		{Shell(""), "''"},
 		{Count(1200, "batch") + ", " + Count(1, "file") + ", " + Number(-100), "1,200 batches, 1 file, -100"},

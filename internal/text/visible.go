@@ -64,11 +64,11 @@ func Unquote(written string) string {
 	return written
 }
 
-var workflowCommand = Pattern(`(?m)^[\s\p{Z}]*::|##(?:vso)?\[`)
+var workflowCommand = Pattern(`(?m)^[\s\p{Z}]*::|##\pL*\[`)
 
 // Inert returns s as it may be written to a terminal or a CI log: [Visible],
 // with no carriage return, and with whatever a CI runner would take for a
-// command ("::error", "##[group]") broken by a space.
+// command ("::error", "##[group]", "##teamcity[message]") broken by a space.
 func Inert(s string) string {
 	s = strings.ReplaceAll(strings.ReplaceAll(Visible(s), "\r\n", "\n"), "\r", "<U+000D>")
 	if !strings.Contains(s, "::") && !strings.Contains(s, "##") {

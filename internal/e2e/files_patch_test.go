@@ -1,0 +1,71 @@
+//go:build unix
+
+package e2e
+
+import (
+	"strings"
+	"testing"
+)
+
+// patchWorld has a commit with every kind of file header.
+func patchWorld(t *testing.T) *world {
+	t.Helper()
+	w := newWorld(t)
+	for _, name := range []string{"b/in b.txt", "w/é.txt", "gone.txt", "old name.txt", "mode.sh"} {
+		w.write(name, distinctLines(name, 300))
+	}
+	w.write("dos.txt", "one\r\ntwo\r\n")
+	w.commit("before")
+	w.sh(`echo more >>'b/in b.txt'; echo 'space ' >>w/é.txt; rm gone.txt; mv 'old name.txt' 'b/new name.txt'; echo x >>'b/new name.txt'
+		chmod +x mode.sh; : >empty; printf 'three\r\n' >>dos.txt; echo '// x' >>a.go`)
+	w.write("logo.png", captureImage)
+	w.git("add", "-A")
+	return w
+}
+
+func TestPatchAsGitUsersMakeIt(t *testing.T) {
+	t.Parallel()
+	w := patchWorld(t)
+	made := func(args string) string { return w.sh("git " + args + " --staged").stdout }
+	plain := made("diff")
+	want := captureDocument(w.fed(plain), "diff", "-")
+	contains(t, want, plain)
+	for name, patch := range map[string]string{
+		"mnemonic":      made("-c diff.mnemonicPrefix=true diff"),
+		"no prefix":     made("diff --no-prefix"),
+		"own prefixes":  made("diff --src-prefix=before/ --dst-prefix=after/"),
+		"deep prefixes": made("diff --src-prefix=x/old/ --dst-prefix=y/new/"),
+		"as a URL":      made("diff --src-prefix=src:// --dst-prefix=dst://"),
+		"colour":        made("diff --color --color-moved --ws-error-highlight=all"),
+		"CRLF":          captureCRLF(plain),
+		"all at once":   captureUTF16(captureCRLF(made("-c diff.mnemonicPrefix=true diff --color"))),
+	} {
+		equal(t, name, captureDocument(w.fed(patch), "diff", "-"), want)
+	}
+
+	w.git("commit", "-qm", "Change it all\n\ndiff -u is what the old script ran.\n--- and more")
+	for _, command := range []string{"format-patch -1 --stdout", "format-patch -1 --stdout --no-prefix", "show --color"} {
+		mail := w.fed(w.sh("git " + command).stdout)
+		equal(t, command, captureFiles(mail.json(0, "diff", "-", "--dry-run")), captureFiles(w.fed(plain).json(0, "diff", "-", "--dry-run")))
+		contains(t, captureDocument(mail, "diff", "-"), "Change it all", "diff --git a/a.go b/a.go\n")
+	}
+}
+
+func TestPatchKeepsColourThatIsContent(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.appendTo("a.go", "// \x1b[31mred\n")
+	contains(t, captureDocument(w.fed(w.sh("git diff").stdout), "diff", "-"), "+// <U+001B>[31mred\n")
+	w.write("a.go", strings.Replace(w.read("b.go"), "B()", "A()", 1))
+	contains(t, captureDocument(w.fed(w.sh("git diff --color-words").stdout), "diff", "-"), "<U+001B>[31m1")
+}
+
+func TestPatchWithOneLatin1File(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.appendTo("a.go", "// caf\xE9\n")
+	w.appendTo("b.go", "// café\n")
+	res := w.fed(w.sh("git diff").stdout).json(0, "diff", "-")
+	contains(t, w.turns()[0].Message, "+// caf<0xE9>\n", "+// café\n")
+	contains(t, captureNotes(res), "<0xE9>: a.go; name the encoding")
+}
