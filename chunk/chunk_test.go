@@ -125,3 +125,27 @@ func ExampleCut() {
 	fmt.Println(len(plan.Parts), "parts,", len(plan.Prompt.Seals), "seals,", err)
 	// Output: 2 parts, 16 seals, <nil>
 }
+
+func TestOneTurnIsSealedAtBothEnds(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		p := sample.Prompt(rapid.Uint64().Draw(t, "seed"), rapid.IntRange(1, 100_000).Draw(t, "size"))
+		sealBytes := rapid.SampledFrom([]int{0, 600, 16384}).Draw(t, "seal bytes")
+		plan, err := chunk.Cut(p, chunk.Limits{SealBytes: sealBytes, OneTurn: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		turns, err := plan.Turns(plan.Prompt.Shape.Addresses)
+		if err != nil || len(turns) != 1 {
+			t.Fatalf("%d turns: %v", len(turns), err)
+		}
+		seals := plan.Prompt.Seals
+		first := fmt.Sprintf("=== seal 1: %s ===\n", seals[0].Value)
+		last := fmt.Sprintf("\n=== seal %d: %s ===\n", len(seals), seals[len(seals)-1].Value)
+		if !strings.HasPrefix(turns[0], first) || !strings.HasSuffix(turns[0], last) || len(plan.Prompt.Shape.Addresses) != len(seals) {
+			t.Fatalf("an end is not sealed, or a seal is not asked for")
+		}
+		if sample.Unseal(plan.Prompt.Artifact) != p.Artifact {
+			t.Fatalf("the seals altered the change set")
+		}
+	})
+}

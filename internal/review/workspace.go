@@ -58,7 +58,7 @@ func Open(ctx context.Context, dir string, needRepo bool) (*git.Repo, store.Stor
 
 // within runs a stage until the timeout has passed since the run began.
 func within[T any](ctx context.Context, began time.Time, timeout time.Duration, stage func(context.Context) (T, error)) (T, error) {
-	late := fault.New(fault.Timeout, "gave up after %v", timeout).Try("raise --timeout, or lower --effort")
+	late := fault.New(fault.Timeout, "gave up after %v", timeout).Try("raise --timeout")
 	ctx, cancel := context.WithDeadlineCause(ctx, began.Add(timeout), late)
 	defer cancel()
 	value, err := stage(ctx)

@@ -61,7 +61,7 @@ func (d *Driver) Ask(ctx context.Context, conversation, message string) (Reply, 
 	if err := cmp.Or(s.toolError(), context.Cause(ctx)); err != nil {
 		var failure *fault.Error
 		if errors.As(err, &failure) && failure.Code == fault.Timeout {
-			return Reply{}, d.stalled(failure)
+			return Reply{}, d.stalled(fault.New(failure.Code, "%s", failure.Message).Try("%s, or lower --effort", failure.Hint))
 		}
 		return Reply{}, err
 	}
@@ -133,10 +133,10 @@ func (d *Driver) silent(what string) error {
 		Try("%s; on a slow machine, raise AGY_FIRST_FRAME_TIMEOUT", d.SignIn()))
 }
 
-// stalled returns a timeout with a cause added that agy gives no sign of.
+// stalled adds to the hint of a timeout a cause that agy gives no sign of.
 func (d *Driver) stalled(timeout *fault.Error) *fault.Error {
 	if d.settings.Isolated {
 		return timeout
 	}
-	return fault.New(timeout.Code, "%s", timeout.Message).Try("%s; a dead MCP server in your agy config stalls it too, and --isolated shuts those out", timeout.Hint)
+	return timeout.Try("%s; a dead MCP server in your agy config stalls it too, and --isolated shuts those out", timeout.Hint)
 }

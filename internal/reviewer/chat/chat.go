@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"os"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/agy-review/agy-review/internal/fault"
@@ -44,10 +43,9 @@ func Providers() []Provider {
 // Options say how a provider is to be used.
 type Options struct {
 	Model     string
-	Endpoint  string        // in place of the provider's own address
-	Recalled  bool          // the endpoint is that of a stored conversation, and the settings do not name it
-	AllowHTTP bool          // plain HTTP may go beyond loopback
-	Timeout   time.Duration // no retry waits past this much time from connecting
+	Endpoint  string // in place of the provider's own address
+	Recalled  bool   // the endpoint is that of a stored conversation, and the settings do not name it
+	AllowHTTP bool   // plain HTTP may go beyond loopback
 }
 
 // A Reviewer is one model on one server.
@@ -138,7 +136,6 @@ func (r Reviewer) server() (*server, error) {
 		model:       r.options.Model,
 		key:         key,
 		keyVariable: variable,
-		deadline:    time.Now().Add(r.options.Timeout),
 	}, nil
 }
 

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -40,7 +41,6 @@ func open(t *testing.T, name string, handle http.HandlerFunc) reviewer.Session {
 func connect(t *testing.T, p Provider, options Options) reviewer.Connection {
 	t.Helper()
 	options.Model = "m"
-	options.Timeout = time.Minute
 	chosen, err := New(p, options)
 	if err != nil {
 		t.Fatal(err)
@@ -208,7 +208,9 @@ func TestRetries(t *testing.T) {
 	if answer, err := session.Send(t.Context(), "hello"); answer != "OK" || err != nil {
 		t.Fatalf("got %q, %v", answer, err)
 	}
-	_, err := session.Send(t.Context(), "again")
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	_, err := session.Send(ctx, "again")
 	expect(t, err, fault.RateLimited, "a wait of 1h0m0s")
 	if requests.Load() != 4 {
 		t.Errorf("%d requests were made, though the last wait passes the timeout", requests.Load())

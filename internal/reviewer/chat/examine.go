@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/reviewer"
@@ -26,7 +25,7 @@ func (r Reviewer) Examine(ctx context.Context) []reviewer.Check {
 	}
 	checks := []reviewer.Check{{Name: "reviewer", Detail: fmt.Sprintf("%s at %s, with %s", r.provider.Name, s.address, key)}}
 
-	s.deadline = time.Now() // a fault is to be reported, not waited out
+	s.noRetry = true // a fault is to be reported, not waited out
 	models, err := s.protocol.models(ctx, s)
 	var refused *refusal
 	listing := reviewer.Check{Name: "models", Detail: s.list(models)}
@@ -78,7 +77,7 @@ func (r Reviewer) DefaultModel(ctx context.Context) string {
 		return ""
 	}
 	defer s.client.CloseIdleConnections()
-	s.deadline = time.Now()
+	s.noRetry = true
 	models, err := s.protocol.models(ctx, s)
 	if err != nil || len(models) != 1 || s.quote(models[0]) != models[0] {
 		return ""

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/text"
@@ -99,7 +98,7 @@ func checkLlamaShift(ctx context.Context, s *server, messages []message, got rep
 	root := *s
 	root.address = s.address.JoinPath()
 	root.address.Path = strings.TrimSuffix(s.address.Path, "/v1")
-	root.deadline = time.Now() // it is not worth a retry
+	root.noRetry = true
 	props, err := get[struct {
 		Settings struct {
 			Window int `json:"n_ctx"`

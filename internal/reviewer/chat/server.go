@@ -56,7 +56,7 @@ type server struct {
 	model       string
 	key         string
 	keyVariable string // where the key is read from, or "" if none is
-	deadline    time.Time
+	noRetry     bool
 }
 
 // open makes a request until it is taken, and returns the body of the reply. The
@@ -72,7 +72,8 @@ func (s *server) open(ctx context.Context, path string, payload []byte) (io.Read
 		}
 		refused := readRefusal(response)
 		wait, again := refused.retryIn(attempt)
-		if !again || time.Now().Add(wait).After(s.deadline) {
+		deadline, limited := ctx.Deadline()
+		if !again || s.noRetry || (limited && wait > time.Until(deadline)) {
 			refused.attempts = attempt
 			return nil, refused
 		}

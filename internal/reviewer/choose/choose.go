@@ -97,7 +97,6 @@ func build(settings config.Settings, route reviewer.Route, recalled bool) (revie
 				Endpoint:  route.Endpoint,
 				Recalled:  recalled,
 				AllowHTTP: route.AllowHTTP,
-				Timeout:   settings.Timeout,
 			})
 		}
 	}
