@@ -99,15 +99,17 @@ func items(lines []line) []item {
 	c := cutter{bulletDetails: hasBulletsBetweenNumbers(lines)}
 	var groups [][]line
 	var previous line
-	for _, l := range lines {
+	start := 0 // of the last group
+	for i, l := range lines {
 		switch {
 		case l.header && c.firstListed == nil && c.firstTitle == title{}:
 			continue
 		case len(groups) == 0 || c.opensItem(l, previous):
 			c.note(l)
-			groups = append(groups, []line{l})
+			start = i
+			groups = append(groups, lines[i:i+1])
 		default:
-			groups[len(groups)-1] = append(groups[len(groups)-1], l)
+			groups[len(groups)-1] = lines[start : i+1]
 		}
 		previous = l
 	}

@@ -116,14 +116,14 @@ type splitter struct {
 func split(answer string) []section {
 	s := splitter{lines: readLines(answer), sections: []section{{kind: unlabelled}}}
 	s.lookAhead()
-	for i, l := range s.lines {
+	for i := range s.lines {
 		switch {
 		case s.opensSection(i):
-			s.open(s.labels[i], l)
+			s.open(s.labels[i], i)
 		case s.opensUnknownSection(i):
-			s.open(label{kind: unknown}, l)
+			s.open(label{kind: unknown}, i)
 		default:
-			s.add(l)
+			s.add(i)
 		}
 	}
 	return s.sections
@@ -151,17 +151,23 @@ func (s *splitter) lookAhead() {
 
 func (s *splitter) current() *section { return &s.sections[len(s.sections)-1] }
 
-func (s *splitter) open(name label, head line) {
+// open starts a section at line i. What follows the label there is its first line.
+func (s *splitter) open(name label, i int) {
+	head := s.lines[i]
 	s.bulleted = s.bulleted || head.listed && s.beforeReview()
 	s.sections = append(s.sections, section{kind: name.kind, head: head})
 	s.lastNumber = 0
 	if name.rest != "" {
-		s.add(newLine(name.rest))
+		s.lines[i] = newLine(name.rest)
+		s.add(i)
 	}
 }
 
-func (s *splitter) add(l line) {
-	s.current().lines = append(s.current().lines, l)
+// add extends the current section to line i.
+func (s *splitter) add(i int) {
+	current := s.current()
+	current.lines = s.lines[i-len(current.lines) : i+1]
+	l := s.lines[i]
 	if l.number > 0 && l.margin == 0 && !l.quoted {
 		s.lastNumber = l.number
 	}
