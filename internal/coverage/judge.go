@@ -48,13 +48,13 @@ func (j *judge) verify(id string) error {
 		if stored.Signature == nil {
 			continue
 		}
-		signer, err := j.policy.Verify(j.ctx, stored.Data, stored.Signature)
+		checked, err := j.policy.Verify(j.ctx, stored.Data, stored.Signature)
 		j.err = cmp.Or(j.err, err)
-		if signer != "" {
-			j.signers[id] = signer
+		if checked.Signer != "" {
+			j.signers[id] = checked.Signer
 			return nil
 		}
-		why = errors.New("its signer is not an allowed one, or it was altered after signing")
+		why = errors.New(cmp.Or(checked.Refusal, "its signature could not be checked"))
 	}
 	return why
 }

@@ -17,9 +17,9 @@ type Policy struct {
 	config.Policy
 	Config      config.Layer // all of the config that it came from
 	SignersFile string       // the path of the allowed-signers file
-	// Verify returns who signed some data, or "" if no allowed signer did. It is nil
+	// Verify says which allowed signer signed some data, or why none did. It is nil
 	// if no signature is asked for.
-	Verify func(ctx context.Context, data, signature []byte) (signer string, err error)
+	Verify func(ctx context.Context, data, signature []byte) (sign.Verification, error)
 	Notes  []string
 }
 
@@ -53,9 +53,12 @@ func ReadPolicy(ctx context.Context, repo *git.Repo, change *capture.Change) (Po
 		return Policy{}, fault.New(fault.BadConfig, "the policy's allowed_signers file, %s, is not in the base", text.Path(policy.SignersFile)).
 			Try("add the file, or correct the path; that change is gated without signatures")
 	}
-	allowed, _ := text.Decode(data) // a file that cannot be read allows nobody
-	policy.Verify = func(ctx context.Context, data, signature []byte) (string, error) {
-		return sign.Verify(ctx, []byte(text.Unix(allowed)+"\n"), data, signature)
+	allowed, err := text.Decode(data)
+	if err != nil {
+		allowed = string(data) // keys are ASCII, and ssh-keygen takes any bytes around them
+	}
+	policy.Verify = func(ctx context.Context, data, signature []byte) (sign.Verification, error) {
+		return sign.Verify(ctx, allowed, data, signature)
 	}
 	return policy, nil
 }

@@ -74,9 +74,18 @@ func Run(ctx context.Context, flags config.Layer) Report {
 	}
 	r.checkConfig(ctx, repo, flags)
 	r.checkReviewer(ctx)
+	r.checkSigning(ctx, repo)
+	return r
+}
 
+func (r *Report) checkSigning(ctx context.Context, repo *git.Repo) {
 	needed := r.settings.Sign || r.settings.Gate.AllowedSigners != ""
-	switch _, err := sign.FindKey(ctx, repo); {
+	find := sign.ConfiguredKey
+	if needed {
+		find = sign.FindKey
+	}
+	_, err := find(ctx, repo)
+	switch {
 	case err == nil:
 		r.ok("signing key", "git has an SSH signing key")
 	case needed:
@@ -86,7 +95,6 @@ func Run(ctx context.Context, flags config.Layer) Report {
 	default:
 		r.note("signing key", "none; only --sign needs one", fault.From(ctx, err).Hint)
 	}
-	return r
 }
 
 // checkGit returns the repository here, if there is one.

@@ -1,9 +1,8 @@
-// Package sign makes and checks detached SSH signatures, with ssh-keygen and
-// the key that git signs with.
+// Package sign makes and checks detached SSH signatures. It signs as git does, with
+// user.signingKey and gpg.ssh.program, and always checks with ssh-keygen.
 package sign
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -13,96 +12,77 @@ import (
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/fault"
-	"github.com/agy-review/agy-review/internal/git"
 )
 
-// namespace keeps a signature made for anything else from passing for ours.
-const namespace = "agy-review"
+const (
+	// namespace keeps a signature made for anything else from passing for ours.
+	namespace = "agy-review"
+	keygen    = "ssh-keygen"
+)
 
-const setUp = "set one up with: git config gpg.format ssh && git config user.signingKey ~/.ssh/id_ed25519"
+// Sign returns the armoured signature of data.
+func (k Key) Sign(ctx context.Context, data []byte) ([]byte, error) {
+	signature, err := k.sign(ctx, data, nil)
+	if err != nil {
+		return nil, fault.New(fault.Signing, "could not sign the receipt: %v", err).Try("unlock the key with ssh-add, and run the same command again")
+	}
+	return signature, nil
+}
 
-// A Key is a path to a key, or a public key whose private half an agent holds.
-type Key struct{ path, literal string }
-
-// FindKey returns git's signing key, once it has seen that it can be used.
-func FindKey(ctx context.Context, repo *git.Repo) (Key, error) {
-	if repo == nil {
-		return Key{}, fault.New(fault.Usage, "--sign needs a git repository, for its signing key").Try("run it inside one")
+// sign hands the program a file, as git does, since some programs take nothing else.
+func (k Key) sign(ctx context.Context, data []byte, env []string) ([]byte, error) {
+	dir, err := tempDir(map[string][]byte{"key.pub": []byte(k.literal), "receipt": data})
+	if err != nil {
+		return nil, err
 	}
-	value := repo.Config(ctx, "user.signingKey")
-	if _, err := exec.LookPath("ssh-keygen"); err != nil {
-		return Key{}, errNoProgram()
+	defer os.RemoveAll(dir)
+	key := cmp.Or(k.path, filepath.Join(dir, "key.pub"))
+	signed := filepath.Join(dir, "receipt")
+	cmd := exec.CommandContext(ctx, k.program, "-Y", "sign", "-n", namespace, "-f", key, signed)
+	cmd.Dir = k.workDir
+	cmd.Env = append(os.Environ(), env...)
+	if _, err := output(cmd); err != nil {
+		return nil, err
 	}
-	if literal, ok := strings.CutPrefix(value, "key::"); ok || strings.HasPrefix(value, "ssh-") && strings.Contains(value, " ") {
-		return Key{literal: literal}, nil
+	signature, err := os.ReadFile(signed + ".sig")
+	if err != nil || len(signature) == 0 {
+		return nil, errors.New("it wrote no signature")
 	}
-	if value == "" {
-		return Key{}, fault.New(fault.Signing, "git has no signing key").Try(setUp)
-	}
-	if !filepath.IsAbs(value) {
-		value = filepath.Join(repo.Root, value)
-	}
-	if _, err := os.Stat(value); err != nil {
-		return Key{}, fault.New(fault.Signing, "git's user.signingKey is not an SSH key: %v", err).Try(setUp)
-	}
-	return Key{path: value}, nil
+	return signature, nil
 }
 
 func errNoProgram() error {
 	return fault.New(fault.Signing, "ssh-keygen is not on PATH").Try("install OpenSSH 8.2 or later")
 }
 
-// Sign returns the armoured signature of data.
-func (k Key) Sign(ctx context.Context, data []byte) ([]byte, error) {
-	out, err := keygen(ctx, map[string][]byte{"key.pub": []byte(k.literal)}, data, "-Y", "sign", "-n", namespace, "-f", cmp.Or(k.path, "key.pub"))
-	if err != nil {
-		return nil, fault.New(fault.Signing, "could not sign the receipt: %v", err).Try("unlock the key with ssh-add, and run the same command again")
+// A complaint is what a program said when it ran, and failed.
+type complaint string
+
+func (c complaint) Error() string { return string(c) }
+
+func output(cmd *exec.Cmd) (string, error) {
+	out, err := cmd.Output()
+	var exit *exec.ExitError
+	if errors.As(err, &exit) {
+		return "", complaint(cmp.Or(strings.TrimSpace(string(exit.Stderr)), err.Error()))
 	}
-	return []byte(out), nil
+	return string(out), err
 }
 
-// Verify returns who made a signature over data, among those in an OpenSSH
-// allowed-signers file, or "" if none of them did.
-func Verify(ctx context.Context, allowed, data, signature []byte) (signer string, err error) {
-	files := map[string][]byte{"allowed": allowed, "signature": signature}
-	principals, err := keygen(ctx, files, nil, "-Y", "find-principals", "-f", "allowed", "-s", "signature")
-	for principal := range strings.Lines(principals) {
-		principal = strings.TrimSpace(principal)
-		if _, err = keygen(ctx, files, data, "-Y", "verify", "-n", namespace, "-f", "allowed", "-s", "signature", "-I", principal); err == nil {
-			return principal, nil
-		}
-	}
-	switch {
-	case errors.Is(err, exec.ErrNotFound):
-		return "", errNoProgram()
-	case errors.As(err, new(refusal)):
-		return "", ctx.Err()
-	}
-	return "", err
-}
-
-// A refusal is what ssh-keygen said when it ran, and failed.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
-// keygen runs ssh-keygen in a temporary directory that holds the given files.
-func keygen(ctx context.Context, files map[string][]byte, stdin []byte, args ...string) (string, error) {
-	dir, err := os.MkdirTemp("", "agy-review-sign-")
+// tempDir returns a new directory that holds the given files.
+func tempDir(files map[string][]byte) (string, error) {
+	temp, err := filepath.Abs(os.TempDir())
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(dir)
+	dir, err := os.MkdirTemp(temp, "agy-review-sign-")
+	if err != nil {
+		return "", err
+	}
 	for name, data := range files {
 		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
-			return "", err
+			return "", errors.Join(err, os.RemoveAll(dir))
 		}
 	}
-	cmd := exec.CommandContext(ctx, "ssh-keygen", args...)
-	cmd.Dir, cmd.Stdin = dir, bytes.NewReader(stdin)
-	out, err := cmd.Output()
-	if exit := new(exec.ExitError); errors.As(err, &exit) {
-		return "", refusal(cmp.Or(strings.TrimSpace(string(exit.Stderr)), err.Error()))
-	}
-	return string(out), err
+	return dir, nil
 }
