@@ -47,7 +47,7 @@ func (o *output) check() error {
 		return fault.New(fault.Usage, "--json and --format %s both want stdout", o.format).Try("drop one, or send the %s to a file with --output", o.format)
 	}
 	// These would act on the id alone, and a REWORK would pass unseen.
-	forPrograms := slices.Contains([]report.Format{report.SARIF, report.RDJSON, report.GitHub}, report.Format(o.format))
+	forPrograms := slices.Contains([]report.Format{report.SARIF, report.RDJSON, report.GitHub, report.GitLab}, report.Format(o.format))
 	if o.detach && (o.failOn != "" || o.file != "" || forPrograms) {
 		return fault.New(fault.Usage, "--detach returns before there is a review to write or to judge").
 			Try("give --format, --output and --fail-on to agy-review wait")

@@ -3,14 +3,12 @@
 package history
 
 import (
-	"cmp"
 	"errors"
 
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/internal/text"
-	"github.com/agy-review/agy-review/proof"
 	"github.com/agy-review/agy-review/receipt"
 )
 
@@ -106,33 +104,4 @@ func (h History) MarkLatest(review Review, branch string, next *Round) error {
 func (h History) Receipt(review Review) (store.Stored, bool) {
 	stored, ok := h.store.Receipt(review.ID())
 	return stored, ok && receipt.Digest(string(stored.Data)) == review.Digest
-}
-
-// Show returns a stored review by its receipt's id, or the [Last] one. Of a
-// receipt from elsewhere, only the verdict and the files are known.
-func (h History) Show(name string) (result.Result, error) {
-	review, err := h.Find(name)
-	if err == nil {
-		if stored, ok := h.store.Receipt(review.ID()); ok {
-			review.Result.Receipt = new(h.store.Describe(stored))
-		}
-		return review.Result, nil
-	}
-	stored, ok := h.store.Receipt(name)
-	if !ok || h.store.MadeHere(name) {
-		return result.Result{}, err
-	}
-	res := result.New(result.Reviewed)
-	res.Verdict = stored.Verdict
-	res.Reason = "Only the receipt is here. The findings stay on the machine that ran the review."
-	res.Model = stored.Model
-	res.Receipt = new(h.store.Describe(stored))
-	d := stored.Delivery
-	res.Delivery = &result.Delivery{
-		Mode: cmp.Or(d.Mode, proof.Inline), Parts: d.Parts, Turns: d.Parts + 1 + d.Retries, Seals: d.Seals, LineEchoes: d.LineEchoes, Retries: d.Retries,
-	}
-	for _, f := range stored.Files {
-		res.Files = append(res.Files, result.File{Path: f.Path, OldPath: f.OldPath, Omitted: f.Omitted})
-	}
-	return res, nil
 }

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,11 +26,12 @@ const (
 	SARIF    Format = "sarif"
 	RDJSON   Format = "rdjson"
 	GitHub   Format = "github"
+	GitLab   Format = "gitlab"
 )
 
 // Formats returns the name of every format.
 func Formats() []string {
-	return []string{string(Text), string(Markdown), string(JSON), string(SARIF), string(RDJSON), string(GitHub)}
+	return []string{string(Text), string(Markdown), string(JSON), string(SARIF), string(RDJSON), string(GitHub), string(GitLab)}
 }
 
 // A Style is what the text format may do.
@@ -49,6 +51,8 @@ func Write(w io.Writer, r result.Result, f Format, s Style) error {
 		return WriteJSON(w, sarif(r))
 	case f == RDJSON:
 		return WriteJSON(w, rdjson(r))
+	case f == GitLab:
+		return WriteJSON(w, codeQuality(r))
 	case f == GitHub:
 		out = annotations(r)
 	case r.Status != result.Reviewed:
@@ -212,6 +216,9 @@ func sections(r result.Result) []section {
 	}
 	for _, q := range r.Questions {
 		all[2].items = append(all[2].items, result.Finding{Text: q})
+	}
+	if r.FindingsUnavailable { // so an empty list is unknown, and not "none"
+		return slices.DeleteFunc(all, func(s section) bool { return len(s.items) == 0 })
 	}
 	if len(r.Resolved) > 0 {
 		settled := section{title: "Earlier findings"}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -71,6 +72,68 @@ func TestAnnotations(t *testing.T) {
 		"::notice title=agy-review::REWORK: It is wrong.\n"
 	if got := rendered(t, r, GitHub, Style{}); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func TestAnnotationsStayWithinGitHubsLimit(t *testing.T) {
+	t.Parallel()
+	var findings []result.Finding
+	for i := range 25 {
+		f := at("a.go", i+1, "", fmt.Sprintf("point %d.\n::error::x", i))
+		if i >= 13 {
+			f.Severity = result.NonBlocking
+		}
+		findings = append(findings, f)
+	}
+	r := reviewOf(findings...)
+	log := "\n" + rendered(t, r, GitHub, Style{})
+	if strings.Count(log, "\n::error") != 10 || strings.Count(log, "\n::warning") != 10 || !strings.Contains(log, "5 more findings") {
+		t.Errorf("got %s", log)
+	}
+	for i := range findings {
+		if words := fmt.Sprintf("point %d.", i); !strings.Contains(log, words) || !strings.Contains(Summary(r), words) {
+			t.Errorf("%s is lost", words)
+		}
+	}
+	r.Error = fault.New(fault.ProofFailed, "batch 2 failed")
+	if log := "\n" + rendered(t, r, GitHub, Style{}); strings.Count(log, "\n::error") != 10 {
+		t.Errorf("no room is left for the failure: %s", log)
+	}
+	long := Summary(reviewOf(at("a.go", 1, "", strings.Repeat("a line of words\n", 70_000))))
+	if len(long) > 1<<20 || !strings.Contains(long, "cut short") {
+		t.Errorf("a summary of %d bytes", len(long))
+	}
+}
+
+func TestCodeQuality(t *testing.T) {
+	t.Parallel()
+	named := at("dir/a.go", 4, "return 2", "wrong")
+	named.ID = "0123456789ab"
+	nit := result.Finding{Severity: result.NonBlocking, ID: "ba9876543210", Text: "vague", Citation: result.None}
+	want := `[{"description":"wrong","check_name":"agy-review/blocking","fingerprint":"0123456789ab:1","severity":"blocker","location":{"path":"dir/a.go","lines":{"begin":4}}},` +
+		`{"description":"vague","check_name":"agy-review/non-blocking","fingerprint":"ba9876543210:1","severity":"minor","location":{"path":"first.go","lines":{"begin":1}}}]`
+	if got := strings.Join(strings.Fields(rendered(t, reviewOf(named, nit), GitLab, Style{})), ""); got != want {
+		t.Errorf("got %s", got)
+	}
+	if got := rendered(t, reviewOf(), GitLab, Style{}); got != "[]\n" {
+		t.Errorf("got %q for no findings", got)
+	}
+}
+
+func TestSARIFHasWhatCodeScanningRequires(t *testing.T) {
+	t.Parallel()
+	named := at("a.go", 4, "é := 2", "wrong")
+	named.ID = "0123456789ab"
+	r := reviewOf(named, result.Finding{Severity: result.Blocking, Text: "nowhere"})
+	r.Files = nil
+	results := sarif(r).Runs[0].Results
+	if got := results[0].Fingerprints.Primary; got != "0123456789ab:1" || results[1].Fingerprints.Primary == "" {
+		t.Errorf("got %+v", results)
+	}
+	for i, want := range []sarifRegion{{Start: 4, StartColumn: 1, End: 4, EndColumn: 7}, {Start: 1, StartColumn: 1, End: 1, EndColumn: 1}} {
+		if got := results[i].Locations[0].Physical.Region; got != want {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
 	}
 }
 

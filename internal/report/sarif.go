@@ -1,15 +1,14 @@
 package report
 
 import (
-	"fmt"
 	"net/url"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agy-review/agy-review/contract"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/version"
-	"github.com/agy-review/agy-review/receipt"
 )
 
 // SARIF 2.1.0, as far as it is used here.
@@ -23,6 +22,7 @@ type (
 		Tool struct {
 			Driver sarifDriver `json:"driver"`
 		} `json:"tool"`
+		ColumnKind  string            `json:"columnKind"`
 		Invocations []sarifInvocation `json:"invocations"`
 		Results     []sarifResult     `json:"results,omitzero"` // absent, and not empty, if nothing was reviewed
 		Properties  struct {
@@ -54,9 +54,10 @@ type (
 	sarifResult struct {
 		RuleID result.Severity `json:"ruleId"`
 		sarifNotification
-		Locations    []sarifLocation `json:"locations,omitempty"`
+		Locations    []sarifLocation `json:"locations"`
 		Fingerprints struct {
-			V1 string `json:"agyReviewFinding/v1"`
+			V1      string `json:"agyReviewFinding/v1"`
+			Primary string `json:"primaryLocationLineHash"` // the only one that code scanning reads
 		} `json:"partialFingerprints"`
 		Properties struct {
 			Citation result.Citation `json:"citation"`
@@ -68,11 +69,14 @@ type (
 				URI  string `json:"uri"`
 				Base string `json:"uriBaseId,omitempty"`
 			} `json:"artifactLocation"`
-			Region struct {
-				Start int `json:"startLine"`
-				End   int `json:"endLine"`
-			} `json:"region"`
+			Region sarifRegion `json:"region"`
 		} `json:"physicalLocation"`
+	}
+	sarifRegion struct {
+		Start       int `json:"startLine"`
+		StartColumn int `json:"startColumn"`
+		End         int `json:"endLine"`
+		EndColumn   int `json:"endColumn"`
 	}
 )
 
@@ -84,7 +88,7 @@ func sarifText(s string) sarifMessage {
 }
 
 func sarif(r result.Result) sarifLog {
-	var run sarifRun
+	run := sarifRun{ColumnKind: "unicodeCodePoints"}
 	help := sarifMessage{"A model wrote this. Check it against the code, then fix it, or answer it with --decided."}
 	run.Tool.Driver = sarifDriver{"agy-review", version.String(), []sarifRule{
 		{result.Blocking, sarifMessage{"Blocking finding."}, sarifMessage{"A fault that must be fixed before the change is merged."}, help},
@@ -99,49 +103,37 @@ func sarif(r result.Result) sarifLog {
 	if r.Status == result.Reviewed || r.Status == result.Empty {
 		run.Results = []sarifResult{}
 	}
-	seen := make(map[string]int)
-	for _, f := range r.Findings {
+	fingerprints := numbered(r.Findings, fingerprint)
+	identities := numbered(r.Findings, identity)
+	for i, f := range r.Findings {
 		res := sarifResult{RuleID: f.Severity, sarifNotification: sarifNotification{"warning", sarifText(message(f))}}
 		if f.Severity == result.Blocking {
 			res.Level = "error"
 		}
-		id := fingerprint(f)
-		seen[id]++
-		res.Fingerprints.V1, res.Properties.Citation = fmt.Sprintf("%s:%d", id, seen[id]), f.Citation
-		if at, ok := sarifPlace(f, r.Files); ok {
-			res.Locations = []sarifLocation{at}
-		}
+		res.Fingerprints.V1 = fingerprints[i]
+		res.Fingerprints.Primary = identities[i]
+		res.Properties.Citation = f.Citation
+		res.Locations = []sarifLocation{sarifPlace(f, r.Files)}
 		run.Results = append(run.Results, res)
 	}
 	return sarifLog{"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json", "2.1.0", []sarifRun{run}}
 }
 
-// sarifPlace pins a finding that has no place to the top of the first changed
-// file, because code scanning drops a whole upload for one result without any.
-func sarifPlace(f result.Finding, files []result.File) (at sarifLocation, ok bool) {
-	if !placed(f) {
-		if len(files) == 0 {
-			return at, false
-		}
-		f.Path, f.Line, f.EndLine = files[0].Path, 0, 0
-	}
+// sarifPlace gives every finding a place, because code scanning drops a whole
+// upload for one result without any.
+func sarifPlace(f result.Finding, files []result.File) (at sarifLocation) {
+	f = pinned(f, files)
 	at.Physical.Artifact.URI = strings.ReplaceAll((&url.URL{Path: f.Path}).EscapedPath(), ":", "%3A")
 	if path.IsAbs(f.Path) { // a plan may lie anywhere
 		at.Physical.Artifact.URI = "file://" + at.Physical.Artifact.URI
 	} else {
 		at.Physical.Artifact.Base = "%SRCROOT%"
 	}
-	at.Physical.Region.Start, at.Physical.Region.End = max(f.Line, 1), max(f.EndLine, 1)
-	return at, true
-}
-
-// fingerprint identifies a finding by the code that it cites, so that it
-// survives moved lines and a model's change of wording. Without code, the words
-// are all there is.
-func fingerprint(f result.Finding) string {
-	what := f.Text
-	if len(f.Excerpt) > 0 {
-		what = f.Excerpt[0].Text
+	at.Physical.Region = sarifRegion{Start: f.Line, StartColumn: 1, End: f.EndLine, EndColumn: 1}
+	for _, line := range f.Excerpt {
+		if line.Number == f.EndLine {
+			at.Physical.Region.EndColumn += utf8.RuneCountInString(line.Text)
+		}
 	}
-	return receipt.Digest(string(f.Severity), "\x00", f.Path, "\x00", strings.Join(strings.Fields(what), " "))[:32]
+	return at
 }

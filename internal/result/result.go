@@ -38,6 +38,8 @@ type Result struct {
 	Questions []string         `json:"questions"`
 	Answer    string           `json:"answer,omitempty" jsonschema:"the reply to a follow-up question"`
 
+	FindingsUnavailable bool `json:"findings_unavailable,omitempty" jsonschema:"of a receipt from elsewhere: the review's words are not here, and reason says why"`
+
 	Files          []File    `json:"files"`
 	Masked         []Mask    `json:"masked,omitempty" jsonschema:"secrets that were withheld from the model"`
 	Delivery       *Delivery `json:"delivery,omitempty"`
