@@ -35,6 +35,7 @@ type Options struct {
 	UserExclude      []string // from the user's config file
 	Inputs           []string // paths from the root of the files that gave facts or decisions
 	Attach           []string // paths from the root that the caller chose to send, even if they are excluded
+	Keys             []string // to mask besides what looks like a secret
 	NoRedact         bool     // leave secrets as they are
 }
 
@@ -147,7 +148,7 @@ func (o Options) masker() *secret.Masker {
 	if o.NoRedact {
 		return nil
 	}
-	return new(secret.Masker)
+	return &secret.Masker{Keys: o.Keys}
 }
 
 // Versions returns a path's state on each side, whether or not it changed.

@@ -60,6 +60,7 @@ func TestChatSendsOneRequestUpToTheBudget(t *testing.T) {
 func TestChatKeepsTheKeyToItself(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "openai")
+	r.write("notes.txt", "I pasted "+dummyKey+" here.\n")
 	elsewhere := newChatServer(t)
 	var printed strings.Builder
 	run := func(s script, exit int, args ...string) {
@@ -80,7 +81,7 @@ func TestChatKeepsTheKeyToItself(t *testing.T) {
 	run(repeat, 3, agyCode("--json")...)
 	run(script{first: "Your key is " + dummyKey}, 4, agyCode()...)
 	run(script{review: strings.Replace(rework, "it is wrong", dummyKey, 1)}, 0, agyCode("--dump", r.root+"/dump")...)
-	run(script{}, 0, "ask", "Why?")
+	run(script{}, 0, "ask", "Why "+dummyKey+"?")
 	run(script{}, 0, "doctor")
 	run(script{}, 0, agyCode("--reviewer", "agy")...)
 
@@ -89,9 +90,9 @@ func TestChatKeepsTheKeyToItself(t *testing.T) {
 		lacks(t, request.body, dummyKey)
 	}
 	equal(t, "redirected requests", len(elsewhere.received()), 0)
-	contains(t, printed.String(), "no redirect is followed", "bad key: [masked key]")
+	contains(t, printed.String(), "no redirect is followed", "bad key: [masked key]", "notes.txt:1 (API key)")
 	lacks(t, printed.String(), dummyKey)
-	equal(t, "files that hold it", r.expect(1, "grep", "-rl", dummyKey, r.root).stdout, "")
+	equal(t, "files that hold it", r.expect(0, "grep", "-rl", dummyKey, r.root).stdout, r.path("notes.txt")+"\n")
 }
 
 func TestARepositoryCannotChooseAnAddress(t *testing.T) {

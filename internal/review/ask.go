@@ -38,7 +38,7 @@ func ask(ctx context.Context, q Question, log *journal) (result.Result, error) {
 		return result.Result{}, err
 	}
 	defer w.close()
-	head, err := capture.Committed(ctx, w.repo, capture.Options{NoRedact: q.NoRedact})
+	head, err := capture.Committed(ctx, w.repo, capture.Options{Keys: choose.Keys(), NoRedact: q.NoRedact})
 	if err != nil {
 		return result.Result{}, err
 	}

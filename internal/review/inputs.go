@@ -12,6 +12,7 @@ import (
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/git"
 	"github.com/agy-review/agy-review/internal/history"
+	"github.com/agy-review/agy-review/internal/reviewer/choose"
 	"github.com/agy-review/agy-review/internal/text"
 )
 
@@ -123,6 +124,7 @@ func captureChange(ctx context.Context, w workspace, req Request, in inputs) (*c
 		Include:     in.Include,
 		UserExclude: config.Resolve(w.sources.User).Exclude,
 		Inputs:      in.Inputs,
+		Keys:        choose.Keys(),
 		NoRedact:    req.NoRedact,
 	}
 	for _, a := range in.attachments {

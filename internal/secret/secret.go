@@ -26,6 +26,9 @@ type Hit struct {
 // A Masker numbers the secrets of one review, so that the model can tell a
 // secret that changed from one that stayed. A nil Masker masks nothing.
 type Masker struct {
+	// Keys are the API keys of the run itself, which are masked whatever their form.
+	Keys []string
+
 	mu      sync.Mutex
 	numbers map[[sha256.Size]byte]int
 }
@@ -49,7 +52,34 @@ func (m *Masker) Mask(s string) (string, []Hit) {
 	if m == nil {
 		return s, nil
 	}
-	finds := search(s, anyRule)
+	s, hits := m.replace(s, search(s, anyRule))
+	for _, key := range m.Keys {
+		var more []Hit
+		s, more = m.replace(s, findKey(s, key))
+		hits = append(hits, more...)
+	}
+	return s, hits
+}
+
+// findKey returns each place of a key, unless it is so short as to be a
+// placeholder, which ordinary text may hold too.
+func findKey(s, key string) []find {
+	const shortest = 16
+	if len(key) < shortest || strings.ContainsAny(key, " \t\r\n") {
+		return nil
+	}
+	var finds []find
+	for end := 0; ; {
+		at := strings.Index(s[end:], key)
+		if at < 0 {
+			return finds
+		}
+		end += at + len(key)
+		finds = append(finds, findOne("API key", span{from: end - len(key), to: end})...)
+	}
+}
+
+func (m *Masker) replace(s string, finds []find) (string, []Hit) {
 	if finds == nil {
 		return s, nil
 	}

@@ -10,6 +10,7 @@ import (
 	"context"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -39,6 +40,17 @@ func Providers() []Provider {
 		{Name: "ollama", Address: "http://127.0.0.1:11434", protocol: ollama{}},
 	}
 }
+
+// Keys returns every key that the environment holds for a provider.
+func Keys() []string {
+	keys := []string{keyIn(KeyVariable)}
+	for _, provider := range Providers() {
+		keys = append(keys, keyIn(provider.keyVariable))
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return key == "" })
+}
+
+func keyIn(variable string) string { return strings.TrimSpace(os.Getenv(variable)) }
 
 // Options say how a provider is to be used.
 type Options struct {
@@ -122,7 +134,7 @@ func (r Reviewer) server() (*server, error) {
 	if r.ownEndpoint() {
 		variable = KeyVariable
 	}
-	key := strings.TrimSpace(os.Getenv(variable))
+	key := keyIn(variable)
 	if key == "" && variable != "" && !r.ownEndpoint() {
 		return nil, fault.New(fault.SignedOut, "the reviewer %s needs a key", r.provider.Name).Try("set %s", variable)
 	}

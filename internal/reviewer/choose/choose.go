@@ -35,6 +35,9 @@ func Choices(key string) []string {
 	return nil
 }
 
+// Keys returns the reviewers' keys that are at hand, so that none is sent in a prompt.
+func Keys() []string { return chat.Keys() }
+
 // SplitModel takes apart a model as a receipt records it.
 func SplitModel(recorded string) (name, model string) {
 	name, model, found := strings.Cut(recorded, "/")
