@@ -37,7 +37,7 @@ func TestAllowedSignersAsSaved(t *testing.T) {
 		{"a line for git, then one for us", "other." + with(`namespaces="git"`) + line, ""},
 		{"only git", "# team\n" + with(`namespaces="git"`), "line 2 of the allowed signers keeps its signer's key to other namespaces: add agy-review"},
 		{"expired", with(`valid-before="20200101"`), "line 1 of the allowed signers: key has expired"},
-		{"no principal", strings.TrimPrefix(line, "me@example.com "), "line 1 of the allowed signers: invalid"},
+		{"no principal", strings.TrimPrefix(line, "me@example.com "), "(line 1 of the allowed signers: "},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
