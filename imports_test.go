@@ -15,11 +15,11 @@ import (
 
 // layers lists the packages from the bottom up. Each may import only earlier layers.
 var layers = [][]string{
-	{"text", "version", "steps", "forge"},
+	{"text", "version", "steps"},
 	{"outline"},
 	{"defs", "contract", "patch", "secret"},
 	{"assemble", "fault"},
-	{"chunk", "sample", "git", "result"},
+	{"chunk", "sample", "git", "result", "forge"},
 	{"proof", "cite", "reviewer", "sign", "eval", "bench"},
 	{"receipt", "standin"},
 	{"ledger"},
@@ -29,7 +29,7 @@ var layers = [][]string{
 	{"choose", "plan", "history", "coverage", "target"},
 	{"converse"},
 	{"review", "gate", "scaffold"},
-	{"job", "doctor"},
+	{"job", "doctor", "publish"},
 	{"mcp"},
 	{"cli"},
 	{"agy-review"},

@@ -35,6 +35,8 @@ const (
 	NotFound            Code = "not-found"
 	ConversationBusy    Code = "conversation-busy"
 	ConversationRetired Code = "conversation-retired"
+	NoRequest           Code = "no-request"
+	NotReviewed         Code = "not-reviewed"
 
 	SignedOut   Code = "agy-signed-out"
 	Silent      Code = "agy-silent"
@@ -66,6 +68,9 @@ const (
 	Signing Code = "signing-failed"
 	Died    Code = "process-died"
 
+	ForgeDenied Code = "forge-denied"
+	ForgeFailed Code = "forge-failed"
+
 	Timeout     Code = "timeout"
 	AgyTimeout  Code = "agy-timeout"
 	AgyMissing  Code = "agy-missing"
@@ -92,7 +97,7 @@ var exits = map[int][]Code{
 	ExitFailed: {GateFailed},
 	ExitRefused: {
 		Usage, BadInput, BadConfig, NoFacts, OverBudget, OverCap, TooManyTurns, TooLarge, NotARepository,
-		BadRevision, NoBase, Shallow, Unmerged, NotFound, ConversationBusy, ConversationRetired,
+		BadRevision, NoBase, Shallow, Unmerged, NotFound, ConversationBusy, ConversationRetired, NoRequest, NotReviewed,
 	},
 	ExitAgy: {
 		SignedOut, Silent, BadModel, BadAgent, Quota, Unavailable, Rejected, EmptyAnswer, AgyStopped, AgyFailed,
@@ -100,7 +105,7 @@ var exits = map[int][]Code{
 	},
 	ExitUnproven:    {ProofFailed, ContextLost, NoVerdict, AnswerCut, ToolUsed, StaleAnswer},
 	ExitUnreadable:  {BadOutput, BadConversation},
-	ExitLocal:       {Git, Local, Signing, Died},
+	ExitLocal:       {Git, Local, Signing, Died, ForgeDenied, ForgeFailed},
 	ExitTimeout:     {Timeout, AgyTimeout},
 	ExitNoAgy:       {AgyMissing, AgyTooOld},
 	ExitInterrupted: {Interrupted},
