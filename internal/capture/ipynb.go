@@ -98,7 +98,7 @@ func listed(what string, names []string) string {
 // withKind adds the kind of an output to a short list of distinct ones.
 func withKind(kinds []string, kind string) []string {
 	const most, longest = 12, 60
-	kind = text.Path(text.Clip(kind, longest))
+	kind = text.Clip(kind, longest)
 	if len(kinds) == most || slices.Contains(kinds, kind) {
 		return kinds
 	}

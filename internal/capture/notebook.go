@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/patch"
+	"github.com/agy-review/agy-review/internal/text"
 )
 
 // IsNotebook reports whether a file is named like a Jupyter notebook.
@@ -47,18 +48,18 @@ func readNotebook(file string) (string, *notebook) {
 	return body.String(), n
 }
 
-func (n *notebook) add(text string, inFile, cell int) {
+func (n *notebook) add(words string, inFile, cell int) {
 	number := max(inFile, 1)
 	if len(n.lines) > 0 {
 		number = max(number, n.lines[len(n.lines)-1].number+1)
 	}
-	n.lines = append(n.lines, notebookLine{text: text, inFile: max(inFile, 1), number: number, cell: cell})
+	n.lines = append(n.lines, notebookLine{text: words, inFile: max(inFile, 1), number: number, cell: cell})
 }
 
 func (n *notebook) remark() string {
 	remark := "a notebook, shown as its cells' source at the file's own line numbers"
 	if n.outputs != nil {
-		remark += "; its outputs are left out: " + strings.Join(n.outputs, ", ")
+		remark += "; its outputs are left out: " + text.Path(strings.Join(n.outputs, ", "))
 	}
 	return remark
 }
@@ -114,9 +115,9 @@ func partAtGaps(whole patch.Hunk, before, after *notebook) []patch.Hunk {
 	var parts []patch.Hunk
 	oldAt, newAt := whole.Old, whole.New // positions in the texts without gaps
 	oldNext, newNext := 0, 0             // the numbers that would continue the last part
-	for _, text := range whole.Lines {
-		onOld := text[0] == ' ' || text[0] == '-'
-		onNew := text[0] == ' ' || text[0] == '+'
+	for _, line := range whole.Lines {
+		onOld := line[0] == ' ' || line[0] == '-'
+		onNew := line[0] == ' ' || line[0] == '+'
 		oldLine := before.line(oldAt)
 		newLine := after.line(newAt)
 		if parts == nil || onOld && oldLine.number != oldNext || onNew && newLine.number != newNext {
@@ -128,7 +129,7 @@ func partAtGaps(whole patch.Hunk, before, after *notebook) []patch.Hunk {
 			oldNext, newNext = oldLine.number, newLine.number
 		}
 		last := &parts[len(parts)-1]
-		last.Lines = append(last.Lines, text)
+		last.Lines = append(last.Lines, line)
 		if onOld {
 			oldAt++
 			oldNext++

@@ -82,18 +82,28 @@ func (d *Diff) takePatches(shown sides, deltas []git.Delta) {
 
 // advice returns the notes on files that could be shown better, or left out.
 func (d *Diff) advice(shown sides) []string {
-	var legacy, bulk []string
+	var legacy, unread, bulk []string
 	for _, f := range d.Files {
-		if f.Omitted == "" && shown[place{New, f.Path}].legacy {
+		if f.Omitted != "" {
+			continue
+		}
+		after, wasRead := shown[place{New, f.Path}]
+		if wasRead && f.Old.Blob != f.New.Blob && IsNotebook(f.Path) && after.notebook == nil {
+			unread = append(unread, f.Path)
+		}
+		if after.legacy {
 			legacy = append(legacy, f.Path)
 		}
-		if f.Omitted == "" && f.Bulk != "" {
+		if f.Bulk != "" {
 			bulk = append(bulk, f.Path)
 		}
 	}
 	var notes []string
 	if legacy != nil {
 		notes = append(notes, LegacyNote(legacy))
+	}
+	if unread != nil {
+		notes = append(notes, "sent whole, as it is not the strict JSON of a notebook in format 4: "+text.Paths(unread)+"; save it again in Jupyter")
 	}
 	if bulk != nil {
 		notes = append(notes, "sent, though it seems bundled, vendored, generated or a snapshot: "+text.Paths(bulk)+"; "+d.BulkHint())

@@ -55,7 +55,7 @@ func (d *Diff) readSides(ctx context.Context) (sides, error) {
 		if f.Omitted != "" { // its new side is binary
 			return nil
 		}
-		got, err := d.read(f.Path, o)
+		got, err := d.read(ctx, f.Path, o)
 		if err != nil {
 			return err
 		}
@@ -116,6 +116,9 @@ func (f *File) describe(side Side, t Text) {
 		f.Remarks = append(f.Remarks, t.encoding+" "+when+", shown as UTF-8")
 	case side == New && strings.HasPrefix(t.Body, "version https://git-lfs.github.com/spec/"):
 		f.Remarks = append(f.Remarks, "a Git LFS pointer; the content is not in the diff")
+	}
+	if side == New && strings.Count(t.Body, "\r") > strings.Count(t.Body, "\r\n") {
+		f.Remarks = append(f.Remarks, "it has lone carriage returns, which many compilers take for line ends")
 	}
 	if t.notebook != nil && (side == New || f.New.Mode == "") {
 		f.Remarks = append(f.Remarks, t.notebook.remark())

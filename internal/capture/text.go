@@ -85,7 +85,7 @@ func (c *Change) text(ctx context.Context, tree *git.Tree, name string) (t Text,
 		if o.ID == "" {
 			return git.Missing(e.ID)
 		}
-		t, err = c.read(name, o)
+		t, err = c.read(ctx, name, o)
 		return err
 	})
 	return t, err
@@ -93,7 +93,7 @@ func (c *Change) text(ctx context.Context, tree *git.Tree, name string) (t Text,
 
 // read converts and masks a blob. Doing so before the diff is made keeps a
 // secret out of context lines and hunk headers too.
-func (c *Change) read(name string, o git.Object) (Text, error) {
+func (c *Change) read(ctx context.Context, name string, o git.Object) (Text, error) {
 	const sniffed = 1 << 20
 	data, err := o.Head(sniffed)
 	if err != nil {
@@ -126,8 +126,23 @@ func (c *Change) read(name string, o git.Object) (Text, error) {
 	if IsNotebook(name) {
 		got.Body, got.notebook = readNotebook(got.Body)
 	}
-	got.Body, got.Masks = c.masker.Mask(got.Body)
-	return got, nil
+	return c.maskUnlessStopped(ctx, got)
+}
+
+// maskUnlessStopped masks a text. On the largest files that can take seconds,
+// which an interrupt does not wait for.
+func (c *Change) maskUnlessStopped(ctx context.Context, t Text) (Text, error) {
+	masked := make(chan Text, 1)
+	go func() {
+		t.Body, t.Masks = c.masker.Mask(t.Body)
+		masked <- t
+	}()
+	select {
+	case <-ctx.Done():
+		return Text{}, ctx.Err()
+	case done := <-masked:
+		return done, nil
+	}
 }
 
 // withNarrowReading returns a converted file, and after its last line whatever

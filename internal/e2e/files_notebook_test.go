@@ -5,9 +5,11 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
+	"github.com/agy-review/agy-review/internal/patch"
 	"github.com/agy-review/agy-review/internal/result"
 )
 
@@ -86,6 +88,73 @@ func TestNotebookIsReviewedAsItsCells(t *testing.T) {
 	equal(t, "excerpt", f.Excerpt[0].Text, "mean = total / len(cols)")
 }
 
+// randomNotebook returns some of a fixed series of lines, in cells with outputs of any length.
+func randomNotebook(t *testing.T, random *rand.Rand) string {
+	t.Helper()
+	type output struct {
+		Text []string `json:"text"`
+	}
+	type cell struct {
+		Kind    string   `json:"cell_type"`
+		Outputs []output `json:"outputs"`
+		Source  []string `json:"source"`
+	}
+	var cells []cell
+	for i := range 40 {
+		if i == 0 || random.IntN(6) == 0 {
+			cells = append(cells, cell{Kind: "code", Outputs: []output{{Text: make([]string, random.IntN(5))}}, Source: []string{}})
+		}
+		if last := &cells[len(cells)-1]; random.IntN(8) > 0 {
+			last.Source = append(last.Source, fmt.Sprintf("step_%02d()\n", i))
+		}
+	}
+	data, err := json.MarshalIndent(cells, " ", " ")
+	must(t, err)
+	return `{"nbformat": 4, "cells": ` + string(data) + "}\n"
+}
+
+func TestNotebookHunksHaveTheFilesLines(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	random := rand.New(rand.NewPCG(1, 7))
+	versions := [2]map[string]string{{}, {}}
+	for side := range versions {
+		for i := range 20 {
+			name := fmt.Sprint(i, ".ipynb")
+			versions[side][name] = randomNotebook(t, random)
+			w.write(name, versions[side][name])
+		}
+		w.commit("notebooks")
+	}
+	_, sent := capturePlan(w, "--commit", "HEAD")
+	files := patch.Parse(captureDiff(sent))
+	equal(t, "files", len(files), 20)
+	for _, f := range files {
+		before, after := versions[0][f.Path], versions[1][f.Path]
+		for _, h := range f.Hunks {
+			oldLine, newLine := h.Old, h.New
+			for _, line := range h.Lines {
+				step := strings.TrimSpace(line[1:])
+				isSource := strings.HasPrefix(step, "step_")
+				if isSource && (line[0] != '+' && lineOf(before, step) != oldLine || line[0] != '-' && lineOf(after, step) != newLine) {
+					t.Fatalf("%s is misplaced in:\n%s", step, f)
+				}
+				if line[0] != '+' {
+					oldLine++
+				}
+				if line[0] != '-' {
+					newLine++
+				}
+			}
+		}
+		for i := range 40 {
+			if step := fmt.Sprintf("step_%02d()", i); strings.Contains(after, step) && !strings.Contains(before, step) {
+				contains(t, f.String(), "\n+"+step+"\n")
+			}
+		}
+	}
+}
+
 func TestNotebookOnOneLineIsCitedThere(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -121,6 +190,7 @@ func TestNotebookCannotHideCode(t *testing.T) {
 	w.write("old.ipynb", `{"worksheets": [{"cells": [{"input": "five()"}]}], "nbformat": 3}`)
 	w.write("prose.ipynb", notebook(`"source": ["#--- markdown cell\n", "si", "x()"]`))
 	w.write("secret.ipynb", notebook(`"source": "t = \"`+captureToken(1)+`\""`))
-	_, sent := capturePlan(w)
+	res, sent := capturePlan(w)
+	contains(t, captureNotes(res), "notebook in format 4: after.ipynb, case.ipynb, old.ipynb, script.ipynb, twice.ipynb;")
 	contains(t, sent, "one()", "two()", "three()", "four()", "five()", "+(in the cell:) #--- markdown cell\n+six()\n", `+t = "[masked GitHub token #1]"`)
 }

@@ -3,10 +3,13 @@
 package e2e
 
 import (
+	"bufio"
 	"crypto/sha512"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -71,6 +74,25 @@ func TestFileNamedAfterAKeyIsNoSecret(t *testing.T) {
 	w := newWorld(t)
 	w.write("cassettes/token=9f00f43183269484edde.yaml", "x\n")
 	equal(t, "attests", w.review().Receipt.Attests, true)
+}
+
+func TestMaskingCanBeInterrupted(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("long.txt", strings.Repeat("://a:@", 2_000_000))
+	cmd := w.command("agy-review", captureArgs()...)
+	stderr, err := cmd.StderrPipe()
+	must(t, err)
+	must(t, cmd.Start())
+	lines := bufio.NewReader(stderr)
+	first, err := lines.ReadString('\n') // the range is told just before the files are read
+	must(t, err)
+	contains(t, first, "range: ")
+	must(t, cmd.Process.Signal(syscall.SIGTERM))
+	rest, err := io.ReadAll(lines)
+	must(t, err)
+	contains(t, string(rest), "interrupted")
+	equal(t, "failed", cmd.Wait() != nil, true)
 }
 
 // In quadratic time this would take many minutes.

@@ -37,6 +37,14 @@ func TestLineEndsAreOneRemark(t *testing.T) {
 	w.gate(0, "--base", "HEAD")
 }
 
+func TestLoneCarriageReturnIsRemarked(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("run.py", "# a comment\rrun()\n")
+	_, sent := capturePlan(w)
+	contains(t, sent, "run.py (added; it has lone carriage returns")
+}
+
 const sourceMap = `{"version":3,"sources":["app.js"],"names":[],"mappings":"MAPPINGS"}`
 
 func TestBundleAndItsMap(t *testing.T) {
@@ -140,6 +148,22 @@ func TestUTF16IsSentAsText(t *testing.T) {
 	_, sent := capturePlan(w)
 	contains(t, sent, "+\"city\" = \"上海张江\";\n", "+INSERT INTO city VALUES ('上海张江');\n", "+\"a\" = \"b\";\n", "\n+reboot\n", "\n+rm -rf build now\n")
 	lacks(t, sent, "LEFT OUT", "Nwm")
+}
+
+// Release beda8c1 took such a file for a binary, and sent lock files and maps that it did not know.
+func TestReceiptsForFilesThatWereReadOtherwise(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.git("switch", "-qc", "work")
+	w.write("zh.strings", captureUTF16("\"city\" = \"上海张江\";\n"))
+	w.write("mise.lock", "[tools]\n")
+	w.write("app.js.map", sourceMap)
+	w.commit("files")
+	w.review("--base", "main", "--include", "mise.lock", "--include", "app.js.map", "--exclude", "zh.strings")
+	w.gate(1, "--base", "main")
+	stored := w.receipts()[0]
+	w.write(stored, strings.Replace(w.read(stored), `"--exclude"`, `"binary"`, 1))
+	w.gate(0, "--base", "main")
 }
 
 func TestCommandsForCIStayText(t *testing.T) {
