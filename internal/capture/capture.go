@@ -228,16 +228,24 @@ func Version(e git.Entry) receipt.Version {
 	return receipt.Version{Mode: e.Mode, Blob: e.ID}
 }
 
-// isReceipt reports whether f is an exported receipt or its signature, by its
-// name and its content: anything else in that directory is part of the change.
+// isReceipt reports whether f is an exported receipt or a file that goes with one,
+// by its name and its content: anything else in that directory is part of the change.
 func (c *Change) isReceipt(ctx context.Context, f File) (bool, error) {
 	name, inside := strings.CutPrefix(f.Path, store.ExportDir+"/")
-	v := cmp.Or(f.New, f.Old)
-	if !inside || v.Mode != git.ModeFile {
+	if !inside || cmp.Or(f.New, f.Old).Mode != git.ModeFile {
 		return false, nil
 	}
-	data, err := c.repo.Read(ctx, v.Blob, receipt.MaxBytes+1)
-	return store.IsReceiptFile(name, data), err
+	side := c.new
+	if f.New.Mode == "" {
+		side = c.old
+	}
+	var firstErr error
+	exported := store.IsReceiptFile(name, func(name string, limit int64) []byte {
+		data, _, err := side.ReadFile(ctx, store.ExportDir+"/"+name, limit)
+		firstErr = cmp.Or(firstErr, err)
+		return data
+	})
+	return exported, firstErr
 }
 
 // ReadConfig returns the config in a tree. If it is broken, so that the error

@@ -48,6 +48,7 @@ func (a *app) runInit(ctx context.Context, o scaffold.Options) error {
 	} else {
 		a.console.Tell("pinned the model " + done.Model)
 	}
+	a.console.Tell("share_findings is on: findings, questions and decisions go with their receipts, for anyone who can read the repository")
 	a.console.Tell("write what you have verified in " + scaffold.FactsFile + "; both files take effect once they are merged")
 	return err
 }

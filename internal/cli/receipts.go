@@ -37,11 +37,11 @@ func (s storage) close() {
 
 // stored returns the receipts in a store, and names the files that are not receipts.
 func (a *app) stored(s store.Store) ([]store.Stored, error) {
-	pile, err := s.Receipts()
-	for _, n := range pile.Skipped {
+	found, err := s.Receipts()
+	for _, n := range found.Skipped {
 		a.console.Note(n)
 	}
-	return pile.Receipts, err
+	return found.Receipts, err
 }
 
 type listing struct {

@@ -23,15 +23,21 @@ func (s storage) remote(ctx context.Context, name string) (transport.Remote, err
 	if s.repo == nil {
 		return transport.Remote{}, fault.New(fault.NotARepository, "--remote needs a repository").Try("run it inside one")
 	}
+	settings, err := s.settings(ctx)
+	return transport.NewRemote(s.repo, name, settings), err
+}
+
+// settings returns those in force with the config at HEAD.
+func (s storage) settings(ctx context.Context) (config.Settings, error) {
 	sources, err := config.Load(nil)
 	if err != nil {
-		return transport.Remote{}, err
+		return config.Settings{}, err
 	}
 	head, err := capture.Committed(ctx, s.repo, capture.Options{})
 	if err != nil {
-		return transport.Remote{}, err
+		return config.Settings{}, err
 	}
-	return transport.Remote{Repo: s.repo, Store: s.store, Name: cmp.Or(name, "origin"), Prefix: sources.With(head.Config).RefPrefix}, nil
+	return sources.With(head.Config), nil
 }
 
 type transferOptions struct {
@@ -90,7 +96,7 @@ func exportCommand(a *app) *cobra.Command {
 		Use:   "export",
 		Short: "Write the branch's receipts to files, for when you cannot push refs",
 		Example: `
-agy-review receipts export && git add .agy-review/receipts && git commit -m "Add receipts"`,
+agy-review receipts export && git add -f .agy-review/receipts && git commit -m "Add receipts"`,
 		Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.runExport(cmd.Context(), o) },
 	}
@@ -106,6 +112,10 @@ func (a *app) runExport(ctx context.Context, o exportOptions) error {
 		return err
 	}
 	defer here.close()
+	settings, err := here.settings(ctx)
+	if err != nil && fault.From(ctx, err).Code != fault.BadConfig {
+		return err // with a broken config, which this change may mend, nothing is shared
+	}
 	all, err := a.stored(here.store)
 	if err != nil {
 		return err
@@ -116,12 +126,12 @@ func (a *app) runExport(ctx context.Context, o exportOptions) error {
 	}
 	dir := cmp.Or(o.dir, filepath.Join(here.repo.Root, store.ExportDir))
 	for _, r := range relevant {
-		if err := r.WriteInto(dir); err != nil {
+		if err := r.Outgoing(settings.ShareFindings).WriteInto(dir); err != nil {
 			return err
 		}
 	}
 	if o.dir == "" && len(relevant) > 0 {
-		a.console.Tell("commit them with: git add :/" + store.ExportDir + ` && git commit -m "Add review receipts"`)
+		a.console.Tell("commit them with: git add -f :/" + store.ExportDir + ` && git commit -m "Add review receipts"`)
 	}
 	return a.printf("exported %s to %s", text.Count(len(relevant), "receipt"), cmp.Or(o.dir, store.ExportDir))
 }

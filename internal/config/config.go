@@ -41,12 +41,13 @@ type Settings struct {
 	Context                       int
 	MaxTurns, Jobs                int // MaxTurns is 0 unless it was set
 
-	Sign      bool
-	RefPrefix string
-	Exclude   []string
-	Facts     []string
-	Rules     []Rule
-	Gate      Policy
+	Sign          bool
+	RefPrefix     string
+	ShareFindings bool
+	Exclude       []string
+	Facts         []string
+	Rules         []Rule
+	Gate          Policy
 
 	given     map[string]Value  // the last value of each key that a source set
 	reviewers map[source]string // the reviewer that each source names

@@ -97,6 +97,8 @@ var Options = []Option{
 		boolean(func(s *Settings) *bool { return &s.Sign })},
 	{"ref_prefix", "", "", both,
 		word(func(s *Settings) *string { return &s.RefPrefix }, refPrefix)},
+	{"share_findings", "", "", both,
+		boolean(func(s *Settings) *bool { return &s.ShareFindings })},
 	{"exclude", "", "", both,
 		list(func(s *Settings) *[]string { return &s.Exclude }, CheckPattern)},
 	{"facts", "", "", Repo,

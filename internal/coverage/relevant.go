@@ -6,38 +6,74 @@ import (
 	"slices"
 
 	"github.com/agy-review/agy-review/internal/capture"
+	"github.com/agy-review/agy-review/internal/ledger"
 	"github.com/agy-review/agy-review/internal/steps"
 	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/receipt"
 )
 
 // Relevant returns those of some receipts that the gate could need for a change,
-// whatever their verdict.
+// whatever their verdict. A review of other work on the same files is not one.
 func Relevant(ctx context.Context, files capture.Files, source Trees, all []store.Stored) ([]store.Stored, error) {
-	var olds, news []state
+	shown := newTrees(ctx, source)
+	onChain := chainEnds(files, shown, all)
+	matters := func(f receipt.File) bool {
+		return onChain[destination(f)] || files.Find(f.Path) != nil && f.SameEdit(shown)
+	}
+	cites := func(b ledger.Blocker) bool {
+		return files.Find(b.File.Path) != nil || files.Find(b.File.OldPath) != nil || holdsBlob(files, b.File.New.Blob)
+	}
+	kept := make(map[string]bool)
+	closers := make(map[string][]string) // by the id of the receipt whose blocker they close
+	var queue []string
+	for _, r := range all {
+		l, _ := ledger.Read(r.Receipt, r.Ledger) // without one, only its files count
+		if slices.ContainsFunc(r.Files, matters) || slices.ContainsFunc(l.Blockers, cites) {
+			queue = append(queue, r.ID)
+		}
+		for _, closing := range l.Closed {
+			for _, id := range closing.Of {
+				closers[id] = append(closers[id], r.ID)
+			}
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if id := queue[0]; !kept[id] {
+			kept[id] = true
+			queue = append(queue, closers[id]...)
+		}
+	}
+	relevant := slices.DeleteFunc(slices.Clone(all), func(r store.Stored) bool { return !kept[r.ID] })
+	return relevant, shown.err
+}
+
+func holdsBlob(files capture.Files, blob string) bool {
+	return blob != "" && slices.ContainsFunc(files, func(f capture.File) bool { return f.New.Blob == blob })
+}
+
+// chainEnds returns the versions from which reviewed steps lead to the change's new
+// side. A chain may pass through paths that are gone, but not into the base's history.
+func chainEnds(files capture.Files, shown *trees, all []store.Stored) map[state]bool {
+	var olds, news, deleted []state
 	for _, f := range files {
 		olds = append(olds, state{f.Path, f.Old})
 		news = append(news, state{f.Path, f.New})
+		if f.New == (receipt.Version{}) {
+			deleted = append(deleted, state{f.Path, f.Old})
+		}
 	}
 	var reviewed []receipt.File
 	for _, r := range all {
 		reviewed = append(reviewed, r.Files...)
 	}
-	// A chain leads on from the base's version of a file, or back from the change's.
-	// It may pass through paths that are gone, but not into the base's history.
-	onward := reachable(reviewed, forward, olds, news)
-	back := reachable(reviewed, backward, news, olds)
-	shown := newTrees(ctx, source)
-	matters := func(f receipt.File) bool {
-		return onward[origin(f)] || back[destination(f)] || files.Find(f.Path) != nil && f.SameEdit(shown)
-	}
-	var relevant []store.Stored
-	for _, r := range all {
-		if slices.ContainsFunc(r.Files, matters) {
-			relevant = append(relevant, r)
+	// A deleted file may have had another name by the time that it went.
+	ends := slices.Clone(news)
+	for s := range reachable(reviewed, forward, deleted, news) {
+		if _, now := shown.Versions(s.path); now == s.Version {
+			ends = append(ends, s)
 		}
 	}
-	return relevant, shown.err
+	return reachable(reviewed, backward, ends, olds)
 }
 
 // A state is one version of a path.

@@ -51,12 +51,11 @@ func TestGateSkipsDamagedReceipts(t *testing.T) {
 	damaged := w.root + "/damaged"
 	want := make(map[string]string)
 	for why, damage := range map[string]func(string) string{
-		"it is truncated":                func(s string) string { return s[:len(s)-1] },
-		"it is truncated, or not":        func(string) string { return "" },
-		"it is too large":                func(s string) string { return s + strings.Repeat(" ", receipt.MaxBytes) },
-		"it is not a receipt":            func(string) string { return `{"name": "package.json"}` },
-		"a receipt with its id":          func(s string) string { return strings.Replace(s, `"id":"0`, `"id":"f`, 1) },
-		"it has a newer schema; upgrade": func(s string) string { return strings.Replace(s, `"schema":1`, `"schema":2`, 1) },
+		"it is truncated":         func(s string) string { return s[:len(s)-1] },
+		"it is truncated, or not": func(string) string { return "" },
+		"it is too large":         func(s string) string { return s + strings.Repeat(" ", receipt.MaxBytes) },
+		"it is not a receipt":     func(string) string { return `{"name": "package.json"}` },
+		"a receipt with its id":   func(s string) string { return strings.Replace(s, `"id":"0`, `"id":"f`, 1) },
 	} {
 		id := w.gateCopy(good, damaged, time.Now())
 		w.write(damaged+"/"+id+".json", damage(w.read(damaged+"/"+id+".json")))

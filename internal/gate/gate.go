@@ -4,7 +4,6 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -89,6 +88,9 @@ func run(ctx context.Context, o Options) (result.Gate, error) {
 	if err != nil {
 		return res, err
 	}
+	if err := found.CheckReadable(); err != nil {
+		return res, err
+	}
 
 	if len(report.Failing()) > 0 {
 		res.Remedy = remedy(ctx, s, report)
@@ -103,23 +105,18 @@ func run(ctx context.Context, o Options) (result.Gate, error) {
 
 // gather returns the receipts at hand, after fetching if that was asked for.
 func gather(ctx context.Context, s scene, o Options) (store.Found, error) {
-	var skipped []string
+	var all store.Found
 	if o.Fetch {
-		remote := transport.Remote{
-			Repo:   s.repo,
-			Store:  store.In(s.repo.CommonDir),
-			Name:   cmp.Or(o.Remote, "origin"),
-			Prefix: s.sources.With(s.policy.Config).RefPrefix,
-		}
+		remote := transport.NewRemote(s.repo, o.Remote, s.sources.With(s.policy.Config))
 		fetched, err := remote.Fetch(ctx)
-		skipped = fetched.Skipped
+		all = store.Found{Skipped: fetched.Skipped, TooNew: fetched.TooNew}
 		if err != nil {
-			return store.Found{Skipped: skipped}, err
+			return all, err
 		}
 	}
 	found, err := coverage.Gather(ctx, s.repo, s.change, o.Receipts)
-	found.Skipped = append(skipped, found.Skipped...)
-	return found, err
+	all.Add(found)
+	return all, err
 }
 
 func withoutRepeats(notes []string) []string {

@@ -32,15 +32,37 @@ func (r *Repo) Fetch(ctx context.Context, remote string, ids []string) error {
 	return err
 }
 
-// Push sends refspecs to a remote, without running the pre-push hook.
-func (r *Repo) Push(ctx context.Context, remote string, refspecs []string) error {
-	// A push by the remote's name could leave a tracking ref on a scratch object.
-	if url, err := output(r.inRepo(ctx, "remote", "get-url", "--push", "--", remote), ""); err == nil {
-		remote = url
+// PushURLs returns every URL that a push to a remote goes to. The remote may be a
+// URL itself.
+func (r *Repo) PushURLs(ctx context.Context, remote string) []string {
+	urls, err := output(r.inRepo(ctx, "remote", "get-url", "--push", "--all", "--", remote), "")
+	if err != nil {
+		return []string{remote}
 	}
-	for some := range slices.Chunk(refspecs, 200) { // to fit any command line
-		args := []string{"-c", "pack.compression=-1", "push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", "--", remote}
-		if _, err := output(r.inRepo(ctx, append(args, some...)...), ""); err != nil {
+	return strings.Split(urls, "\n")
+}
+
+// A RefUpdate creates, replaces or deletes a remote's ref.
+type RefUpdate struct {
+	Ref string
+	Old string // if it is set, the update fails unless the ref is still there
+	New string // empty to delete the ref
+}
+
+// Push updates refs, without running the pre-push hook. It takes one of
+// [Repo.PushURLs]: a push by the remote's name could leave a tracking ref on a
+// scratch object.
+func (r *Repo) Push(ctx context.Context, url string, updates []RefUpdate) error {
+	for some := range slices.Chunk(updates, 100) { // to fit any command line
+		args := []string{"-c", "pack.compression=-1", "push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"}
+		var refspecs []string
+		for _, u := range some {
+			if u.Old != "" {
+				args = append(args, "--force-with-lease="+u.Ref+":"+u.Old)
+			}
+			refspecs = append(refspecs, u.New+":"+u.Ref)
+		}
+		if _, err := output(r.inRepo(ctx, slices.Concat(args, []string{"--", url}, refspecs)...), ""); err != nil {
 			return err
 		}
 	}

@@ -3,19 +3,11 @@ package store
 import (
 	"bytes"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
-	"strings"
-	"sync"
-	"time"
 
 	"github.com/agy-review/agy-review/internal/result"
-	"github.com/agy-review/agy-review/internal/text"
 	"github.com/agy-review/agy-review/receipt"
 )
 
@@ -32,126 +24,23 @@ type Stored struct {
 	receipt.Receipt
 	Data      []byte
 	Signature []byte // nil if it is unsigned
-	// The files of package ledger, or nil. They are as they were found: only
-	// ledger.Read says whether they are this receipt's own.
+	// The files of package ledger, or nil. In a [Found] they are checked: each is
+	// bound to this receipt.
 	Ledger, Findings []byte
 }
 
 // FileName returns the name of the receipt's file.
 func (r Stored) FileName() string { return r.ID + ".json" }
 
-// Contents returns the receipt's file and its signature's, by name.
+// Contents returns the receipt's file and those that go with it, by name.
 func (r Stored) Contents() map[string][]byte {
 	files := map[string][]byte{r.FileName(): r.Data}
-	if r.Signature != nil {
-		files[r.FileName()+signatureSuffix] = r.Signature
+	for suffix, data := range map[string][]byte{signatureSuffix: r.Signature, ledgerSuffix: r.Ledger, findingsSuffix: r.Findings} {
+		if data != nil {
+			files[r.FileName()+suffix] = data
+		}
 	}
 	return files
-}
-
-// Found is the receipts read from some place, and what else was there.
-type Found struct {
-	Receipts []Stored
-	Skipped  []string // each names a file, and why it is no receipt
-	TooNew   []string // each names a receipt or a ledger that only a newer program can read
-}
-
-// Add takes in what was found in another place.
-func (f *Found) Add(more Found) {
-	f.Receipts = append(f.Receipts, more.Receipts...)
-	f.Skipped = append(f.Skipped, more.Skipped...)
-	f.TooNew = append(f.TooNew, more.TooNew...)
-}
-
-// Gather makes a pile of the files with the given names, in a place that can be
-// read in parallel. Read returns at most limit bytes.
-func Gather(place string, names []string, read func(name string, limit int64) ([]byte, error)) Found {
-	names = slices.Sorted(slices.Values(names))
-	has := func(name string) bool { _, found := slices.BinarySearch(names, name); return found }
-	one := func(name string) (r Stored, err error) {
-		if r.Data, err = read(name, receipt.MaxBytes+1); err != nil {
-			return r, err
-		}
-		if r.Receipt, err = receipt.Parse(r.Data); err == nil && filepath.Base(name) != r.FileName() {
-			err = fmt.Errorf("a receipt with its id must be named %s", r.FileName())
-		}
-		if err == nil && has(name+signatureSuffix) {
-			// Without its signature, a REWORK still vetoes.
-			if signature, err := read(name+signatureSuffix, maxSignatureBytes); err == nil {
-				r.Signature = signature
-			}
-		}
-		return r, err
-	}
-	piles := make([]Found, runtime.GOMAXPROCS(0))
-	var wg sync.WaitGroup
-	for i := range piles {
-		wg.Go(func() {
-			for _, name := range names[i*len(names)/len(piles) : (i+1)*len(names)/len(piles)] {
-				// A signature is written first, so a kill can leave one with no receipt.
-				if id, ok := strings.CutSuffix(filepath.Base(name), ".json"+signatureSuffix); ok && text.IsUUID(id) {
-					continue
-				}
-				if r, err := one(name); err != nil {
-					piles[i].Skipped = append(piles[i].Skipped, fmt.Sprintf("skipped %s: %v", text.Path(place+"/"+name), err))
-				} else {
-					piles[i].Receipts = append(piles[i].Receipts, r)
-				}
-			}
-		})
-	}
-	wg.Wait()
-	for _, p := range piles[1:] {
-		piles[0].Add(p)
-	}
-	return piles[0]
-}
-
-// ReadDir reads the receipts in a directory and below it.
-func ReadDir(dir string) (Found, error) {
-	var names []string
-	irregular := make(map[string]bool)
-	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
-		if err == nil && !d.IsDir() && !strings.HasPrefix(d.Name(), tempPrefix) {
-			if names = append(names, name); !d.Type().IsRegular() {
-				irregular[name] = true
-			}
-		}
-		return err
-	})
-	return Gather(dir, names, func(name string, limit int64) ([]byte, error) {
-		if irregular[name] {
-			return nil, errors.New("it is not a regular file")
-		}
-		return readUpTo(filepath.Join(dir, name), limit)
-	}), err
-}
-
-func readUpTo(path string, limit int64) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	data := make([]byte, min(info.Size(), limit))
-	_, err = io.ReadFull(f, data)
-	return data, err
-}
-
-var armouredSignature = text.Pattern(`^-----BEGIN SSH SIGNATURE-----\s+U1NIU0lH[A-Za-z0-9+/=\r\n]+-----END SSH SIGNATURE-----\s*$`)
-
-// IsReceiptFile reports whether a file is, by its name and its content, a
-// receipt or the signature of one.
-func IsReceiptFile(name string, data []byte) bool {
-	if id, ok := strings.CutSuffix(name, ".json"+signatureSuffix); ok {
-		return text.IsUUID(id) && len(data) <= maxSignatureBytes && armouredSignature().Match(data)
-	}
-	r, err := receipt.Parse(data)
-	return err == nil && name == Stored{Receipt: r}.FileName()
 }
 
 // ReceiptPath returns where the receipt with the given id is kept.
@@ -161,17 +50,33 @@ func (s Store) receiptsDir() string { return filepath.Join(s.dir, "receipts") }
 
 // Receipts returns every stored receipt, oldest first.
 func (s Store) Receipts() (Found, error) {
-	pile, err := ReadDir(s.receiptsDir())
-	if errors.Is(err, fs.ErrNotExist) {
-		return Found{}, nil
-	}
-	for i, r := range pile.Receipts {
-		pile.Receipts[i] = s.withRecords(r.ID, r)
-	}
-	return pile, err
+	place, err := s.place()
+	return readEach(place.receiptFiles(), func(file string) Found { return s.read(place, file) }), err
 }
 
-// Receipt returns one stored receipt, and whether it is there and whole.
+// place returns the receipts' directory, which need not exist.
+func (s Store) place() (Place, error) {
+	place, err := onDisk(s.receiptsDir())
+	if errors.Is(err, fs.ErrNotExist) {
+		return place, nil
+	}
+	return place, err
+}
+
+// read returns one receipt of the store, with its records.
+func (s Store) read(place Place, file string) Found {
+	found := place.receipt(file)
+	if len(found.Receipts) == 0 || found.Receipts[0].Ledger != nil {
+		return found // it is no receipt, or it was copied here from an export
+	}
+	r := found.Receipts[0]
+	found.Receipts = nil
+	found.addChecked(s.withRecords(r.ID, r), s.recordPath(r.ID, ""))
+	return found
+}
+
+// Receipt returns one stored receipt, and whether it is there and whole. Its
+// records are as they were found: see [Stored.Checked].
 func (s Store) Receipt(id string) (r Stored, ok bool) {
 	var err error
 	if r.Data, err = readUpTo(s.ReceiptPath(id), receipt.MaxBytes+1); err != nil {
@@ -183,40 +88,57 @@ func (s Store) Receipt(id string) (r Stored, ok bool) {
 	return r, err == nil && r.ID == id
 }
 
-// Save stores a receipt and its signature.
-func (s Store) Save(r Stored) error {
-	if err := s.saveRecords(r); err != nil {
-		return err
-	}
-	return r.WriteInto(s.receiptsDir())
-}
+// Save stores a receipt, and the files that go with it.
+func (s Store) Save(r Stored) error { return r.write(s.receiptsDir(), s.recordsDir(), true) }
 
 // SaveCopies stores receipts that can be fetched again, and so does not wait for
 // the disk: a fresh clone may have thousands to store.
 func (s Store) SaveCopies(copies []Stored) error {
 	for _, r := range copies {
-		if err := r.write(s.receiptsDir(), false); err != nil {
+		if err := r.write(s.receiptsDir(), s.recordsDir(), false); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// WriteInto writes a receipt and its signature into a directory.
-func (r Stored) WriteInto(dir string) error { return r.write(dir, true) }
+// SaveTooNew stores the file of a receipt that only a newer program can read, so
+// that a later gate meets it. It replaces nothing.
+func (s Store) SaveTooNew(id string, data []byte) error {
+	if _, err := os.Lstat(s.ReceiptPath(id)); err == nil {
+		return nil
+	}
+	return replace(s.ReceiptPath(id), data, false)
+}
 
-// write puts the signature first, so that a signed receipt is never seen without it.
-func (r Stored) write(dir string, durable bool) error {
-	path := filepath.Join(dir, r.FileName())
-	if r.Signature != nil {
-		if err := replace(path+signatureSuffix, r.Signature, durable); err != nil {
+// WriteInto writes a receipt, and the files that go with it, into a directory.
+func (r Stored) WriteInto(dir string) error { return r.write(dir, dir, true) }
+
+// write puts the receipt last, so that it is never seen without the other files.
+func (r Stored) write(dir, recordsDir string, durable bool) error {
+	files := []struct {
+		path string
+		data []byte
+	}{
+		{path: filepath.Join(recordsDir, r.FileName()+findingsSuffix), data: r.Findings},
+		{path: filepath.Join(recordsDir, r.FileName()+ledgerSuffix), data: r.Ledger},
+		{path: filepath.Join(dir, r.FileName()+signatureSuffix), data: r.Signature},
+		{path: filepath.Join(dir, r.FileName()), data: r.Data},
+	}
+	for _, f := range files {
+		if f.data == nil || holds(f.path, f.data) {
+			continue
+		}
+		if err := replace(f.path, f.data, durable); err != nil {
 			return err
 		}
 	}
-	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, r.Data) {
-		return nil
-	}
-	return replace(path, r.Data, durable)
+	return nil
+}
+
+func holds(path string, data []byte) bool {
+	old, err := os.ReadFile(path)
+	return err == nil && bytes.Equal(old, data)
 }
 
 // Describe returns a stored receipt as a result points at it.
@@ -231,22 +153,3 @@ func (s Store) MadeHere(id string) bool {
 }
 
 func (s Store) reviewPath(id string) string { return filepath.Join(s.dir, Reviews, id+".json") }
-
-// Prune deletes the receipts that were made before a time, and counts them. All
-// else that is as old goes with them.
-func (s Store) Prune(before time.Time, dryRun bool) (n int, err error) {
-	pile, err := s.Receipts()
-	for _, r := range pile.Receipts {
-		if err != nil || !r.Time.Before(before) {
-			continue
-		}
-		if n++; !dryRun {
-			path := s.ReceiptPath(r.ID)
-			err = errors.Join(removeIfThere(path), removeIfThere(path+signatureSuffix), removeIfThere(s.reviewPath(r.ID)))
-		}
-	}
-	if err != nil || dryRun {
-		return n, err
-	}
-	return n, s.sweep(before)
-}

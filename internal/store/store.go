@@ -3,6 +3,7 @@
 // written whole or not at all, and only its owner can read it.
 //
 //	receipts/ID.json, ID.json.sig   a receipt and its signature
+//	records/ID.json.ledger          its ledger, and ID.json.findings its findings
 //	reviews/ID.json                 the review behind a receipt
 //	index/NAME.json                 the id of the latest review, or of a prompt's
 //	conversations/ID.json           what a follow-up needs
@@ -18,7 +19,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -77,13 +77,15 @@ func (s Table[T]) Get(id string) (record T, found bool, err error) {
 	return record, true, nil
 }
 
+const lockSuffix = ".lock"
+
 // Lock takes the lock on a record, which ends with this process at the latest.
 // If another holds it, unlock is nil.
 func (s Table[T]) Lock(id string) (unlock func(), err error) {
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return nil, err
 	}
-	f, err := os.OpenFile(strings.TrimSuffix(s.path(id), ".json")+".lock", os.O_CREATE|os.O_RDWR, 0o600)
+	f, err := os.OpenFile(strings.TrimSuffix(s.path(id), ".json")+lockSuffix, os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
 		return nil, err
 	}
@@ -118,23 +120,6 @@ func (s Store) KeepFailed(answer string) (string, error) {
 	return path, WriteFile(path, []byte(answer))
 }
 
-// sweep deletes what was written before a time, receipts aside.
-func (s Store) sweep(before time.Time) error {
-	err := filepath.WalkDir(s.dir, func(path string, d fs.DirEntry, err error) error {
-		if err != nil || d.IsDir() || filepath.Dir(path) == s.receiptsDir() && !strings.HasPrefix(d.Name(), tempPrefix) {
-			return err
-		}
-		if info, err := d.Info(); err != nil || !info.ModTime().Before(before) {
-			return err
-		}
-		return removeIfThere(path)
-	})
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
-}
-
 // tempPrefix starts the name of a file that is still being written.
 const tempPrefix = ".tmp-"
 
@@ -159,13 +144,6 @@ func replace(path string, data []byte, durable bool) error {
 	}
 	if err != nil {
 		return errors.Join(err, os.Remove(f.Name()))
-	}
-	return nil
-}
-
-func removeIfThere(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
 	}
 	return nil
 }
