@@ -32,12 +32,16 @@ func newRoot(a *app) *cobra.Command {
 			exportCommand(a),
 			pruneCommand(a),
 		),
+		withCommands("hook", "Gate a push",
+			prePushCommand(a),
+			baseCommand(a),
+		),
 		doctorCommand(a),
 		initCommand(a),
 		mcpCommand(),
 		completionCommand(a),
 		detachedCommand(a),
-		hookCommand(a),
+		denyToolCommand(a),
 	)
 	root.Flags().Bool("version", false, "print the version")
 	return root

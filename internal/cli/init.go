@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,9 +35,9 @@ func (a *app) runInit(ctx context.Context, o scaffold.Options) error {
 	}
 	for _, path := range done.Kept {
 		err = errors.Join(err, a.printf("kept %s, which was already there", path))
-		if strings.HasSuffix(path, "/pre-push") {
-			a.console.Note("unless that hook runs the gate already, add to it: agy-review gate --head HEAD && agy-review receipts push")
-		}
+	}
+	if done.Hook.Problem != "" {
+		a.console.Note("the pre-push hook: " + done.Hook.Problem + "; " + done.Hook.Fix)
 	}
 	if !slices.Contains(done.Written, config.FileName) {
 		return err

@@ -29,7 +29,7 @@ func detachedCommand(a *app) *cobra.Command {
 	}
 }
 
-func hookCommand(a *app) *cobra.Command {
+func denyToolCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:    agy.HookCommand,
 		Short:  "Refuse a tool call, as agy's hook",

@@ -15,6 +15,7 @@ import (
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/git"
+	"github.com/agy-review/agy-review/internal/hook"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/reviewer"
 	"github.com/agy-review/agy-review/internal/reviewer/choose"
@@ -75,7 +76,22 @@ func Run(ctx context.Context, flags config.Layer) Report {
 	r.checkConfig(ctx, repo, flags)
 	r.checkReviewer(ctx)
 	r.checkSigning(ctx, repo)
+	if repo != nil && repo.Root != "" {
+		r.checkHook(ctx, repo)
+	}
 	return r
+}
+
+func (r *Report) checkHook(ctx context.Context, repo *git.Repo) {
+	found, err := hook.Installed(ctx, repo)
+	switch {
+	case err != nil:
+		r.fail(ctx, "pre-push hook", err)
+	case found.Problem != "":
+		r.note("pre-push hook", found.Problem, found.Fix)
+	default:
+		r.ok("pre-push hook", "it gates each push")
+	}
 }
 
 func (r *Report) checkSigning(ctx context.Context, repo *git.Repo) {

@@ -15,6 +15,11 @@ type Event struct {
 	BaseIsFork         bool   // Base is where the branch left its target, and not the target's tip
 	Before             string // of a push or a merge queue
 	Pushed, Trunk      string // the branch that was pushed, and the default one
+
+	// InFork says that the job runs in another project than the request's target,
+	// which is at TargetURL.
+	InFork    bool
+	TargetURL string
 }
 
 // InCI reports whether this is a job of GitHub Actions or GitLab CI.
@@ -33,6 +38,8 @@ func ReadEvent() (Event, error) {
 func gitLabEvent() Event {
 	tip := os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_SHA") // only in merged results pipelines
 	return Event{
+		InFork:     inFork(),
+		TargetURL:  cmp.Or(os.Getenv("CI_MERGE_REQUEST_PROJECT_URL"), "TARGET-PROJECT-URL"),
 		Branch:     os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"),
 		Base:       cmp.Or(tip, os.Getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA")),
 		BaseIsFork: tip == "",
@@ -40,6 +47,18 @@ func gitLabEvent() Event {
 		Pushed:     os.Getenv("CI_COMMIT_BRANCH"),
 		Trunk:      os.Getenv("CI_DEFAULT_BRANCH"),
 	}
+}
+
+// inFork compares the merge request's project, which is its target, with the job's.
+func inFork() bool {
+	for _, name := range []string{"PROJECT_ID", "PROJECT_PATH", "PROJECT_URL"} {
+		target := os.Getenv("CI_MERGE_REQUEST_" + name)
+		own := os.Getenv("CI_" + name)
+		if target != "" && own != "" {
+			return target != own
+		}
+	}
+	return false
 }
 
 func gitHubEvent() (Event, error) {

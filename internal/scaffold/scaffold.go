@@ -15,14 +15,13 @@ import (
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/git"
+	"github.com/agy-review/agy-review/internal/hook"
 	"github.com/agy-review/agy-review/internal/reviewer/choose"
 )
 
 var (
 	//go:embed files/config.toml
 	configFile string
-	//go:embed files/pre-push
-	hookFile string
 	//go:embed files/workflow.yml
 	workflowFile string
 )
@@ -38,8 +37,9 @@ type Options struct {
 
 // An Outcome is what was done.
 type Outcome struct {
-	Written, Kept []string // paths from the root
-	Model         string   // that the config pins, if one was written and there is any
+	Written, Kept []string          // paths from the root
+	Model         string            // that the config pins, if one was written and there is any
+	Hook          hook.Installation // if one was asked for
 }
 
 // Run sets up the repository that holds the current directory.
@@ -88,7 +88,9 @@ func Run(ctx context.Context, o Options) (out Outcome, err error) {
 		if failure != nil {
 			return out, failure
 		}
-		write(filepath.Join(hooks, "pre-push"), hookFile, 0o755)
+		write(filepath.Join(hooks, "pre-push"), hook.Script, 0o755)
+		out.Hook, failure = hook.Installed(ctx, repo)
+		err = errors.Join(err, failure)
 	}
 	return out, err
 }

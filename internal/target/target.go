@@ -14,6 +14,9 @@ import (
 	"github.com/agy-review/agy-review/internal/text"
 )
 
+// upstream is the name under which a job in a fork has the target project's branches.
+const upstream = "upstream"
+
 // A Target is the change that the gate is to check.
 type Target struct {
 	capture.Selection
@@ -21,8 +24,9 @@ type Target struct {
 	Request bool // it is a pull or merge request, whose merge commit only CI has
 }
 
-// Find takes the base from the flag, else the CI event, else the remote's
-// default branch. It never falls back to a base that would make the change empty.
+// Find takes the base from the flag; else, in CI, from the event and, outside it, from
+// the one stored for the branch; else from the remote's default branch. It never
+// falls back to a base that would make the change empty.
 func Find(ctx context.Context, repo *git.Repo, base, head string) (t Target, err error) {
 	t.Selection = capture.Selection{Base: base, Head: head}
 	t.InCI = forge.InCI()
@@ -32,11 +36,16 @@ func Find(ctx context.Context, repo *git.Repo, base, head string) (t Target, err
 	if base != "" {
 		return t, nil
 	}
-	var e forge.Event
-	if t.InCI {
-		if e, err = forge.ReadEvent(); err != nil {
-			return t, noBase(err.Error())
+	if !t.InCI {
+		t.Base, err = StoredBase(ctx, repo, repo.BranchNamed(ctx, head))
+		if err == nil && t.Base == "" {
+			err = t.fromTrunk(ctx, repo, "")
 		}
+		return t, err
+	}
+	e, err := forge.ReadEvent()
+	if err != nil {
+		return t, noBase(err.Error())
 	}
 	switch {
 	case e.Branch+e.Base != "":
@@ -44,7 +53,7 @@ func Find(ctx context.Context, repo *git.Repo, base, head string) (t Target, err
 	case strings.Trim(e.Before, "0") != "":
 		err = t.fromCommit(ctx, repo, e.Before)
 	default:
-		// Some forge.Events do not name the default branch, so the clone may have to.
+		// Some events do not name the default branch, so the clone may have to.
 		err = t.fromTrunk(ctx, repo, e.Trunk)
 		if e.Pushed != "" && (e.Pushed == e.Trunk || t.Base == "origin/"+e.Pushed) {
 			err = noBase("this job runs on " + e.Pushed + " itself, with no earlier commit to compare with")
@@ -86,11 +95,15 @@ func (t *Target) fromCommit(ctx context.Context, repo *git.Repo, id string) erro
 
 func (t *Target) fromRequest(ctx context.Context, repo *git.Repo, e forge.Event, checkedOut bool) error {
 	t.Request = checkedOut
+	tipName := "origin/" + e.Branch
+	if e.InFork { // where origin's branch of that name is the author's own
+		tipName = upstream + "/" + e.Branch
+	}
 	var head, theirs, tip, base git.Commit
 	for _, c := range []struct {
 		into *git.Commit
 		name string
-	}{{&head, t.Head}, {&theirs, e.Head}, {&tip, "refs/remotes/origin/" + e.Branch}, {&base, e.Base}} {
+	}{{&head, t.Head}, {&theirs, e.Head}, {&tip, "refs/remotes/" + tipName}, {&base, e.Base}} {
 		var err error
 		if *c.into, err = repo.Lookup(ctx, c.name); err != nil {
 			return err
@@ -100,7 +113,7 @@ func (t *Target) fromRequest(ctx context.Context, repo *git.Repo, e forge.Event,
 		common, err := repo.MergeBase(ctx, ancestor, c)
 		return err == nil && common.ID == ancestor.ID
 	}
-	// Some forge.Events check out the base, where every request would look empty.
+	// Some events check out the base, where every request would look empty.
 	merged := len(head.Parents) == 2 && head.Parents[1] == e.Head
 	if checkedOut && e.Head != "" && !merged && (theirs.ID == "" || !holds(head, theirs)) {
 		return fault.New(fault.NoBase, "the checked-out commit does not hold the request's head, %s", e.Head).
@@ -108,7 +121,10 @@ func (t *Target) fromRequest(ctx context.Context, repo *git.Repo, e forge.Event,
 	}
 	switch {
 	case tip.ID != "" && (base.ID == "" || holds(tip, base)):
-		t.Base = "origin/" + e.Branch
+		t.Base = tipName
+	case e.InFork && e.BaseIsFork:
+		return noBase("this job runs in a fork, and lacks the tip of the target project's "+e.Branch).
+			Try("fetch it first: git fetch %s %s", text.Shell(e.TargetURL), text.Shell("+refs/heads/"+e.Branch+":refs/remotes/"+tipName))
 	case merged:
 		return t.fromCommit(ctx, repo, head.Parents[0])
 	case e.Base == "", e.BaseIsFork && e.Branch != "":
