@@ -127,6 +127,20 @@ func TestCoverage(t *testing.T) {
 		{"a rename whose source stays", copied, receipts{ship(move)}, "-z"},
 		{"a rename whose target is gone", change{tree{"a": "1"}, tree{}}, receipts{ship(move)}, "-a"},
 		{"a rename over a file", change{tree{"a": "1", "z": "0"}, tree{"z": "2"}}, receipts{ship(move)}, "-a -z"},
+		{"a rename over a removed file", change{tree{"a": "1", "z": "0"}, tree{"z": "2"}}, receipts{ship(move), ship(step("z", "0", ""))}, "+a +z"},
+		{"a rename over another version", change{tree{"a": "1", "z": "0"}, tree{"z": "2"}}, receipts{ship(move), ship(step("z", "x", ""))}, "-a -z"},
+		{"a rename over a refused removal", change{tree{"a": "1", "z": "0"}, tree{"z": "2"}}, receipts{ship(move), refused(ship(step("z", "0", "")))}, "-a -z"},
+		{"a source that is added again", change{tree{"a": "1"}, tree{"a": "3", "z": "2"}}, receipts{ship(move), ship(step("a", "", "3"))}, "+a +z"},
+		{"a source that is edited instead", change{tree{"a": "1"}, tree{"a": "3", "z": "2"}}, receipts{ship(move), ship(step("a", "1", "3"))}, "+a -z"},
+		{"a source that is put back", copied, receipts{ship(move), ship(step("a", "", "1"))}, "+z"},
+		{"a source that stays, and was once added", copied, receipts{ship(step("a", "", "1")), ship(move)}, "-z"},
+		{"a swap", change{tree{"a": "1", "b": "2"}, tree{"a": "2", "b": "1"}}, receipts{
+			ship(renamed("a", step("m", "1", "1"))), ship(renamed("b", step("a", "2", "2"))), ship(renamed("m", step("b", "1", "1"))),
+		}, "+a +b"},
+		{"a swap with no third name", change{tree{"a": "1", "b": "2"}, tree{"a": "2", "b": "1"}}, receipts{
+			ship(renamed("a", step("b", "1", "1"))), ship(renamed("b", step("a", "2", "2"))),
+		}, "-a -b"},
+		{"two renames whose source stays", copied, receipts{ship(renamed("a", step("m", "1", "1"))), ship(renamed("m", step("z", "1", "2")))}, "-z"},
 		{"two renames", moved, receipts{ship(renamed("a", step("m", "1", "1"))), ship(renamed("m", step("z", "1", "2")))}, "+a +z"},
 
 		{"all pieces", onlyA, receipts{ship(piece(2, "c", a)), ship(piece(1, "c", a))}, "+a"},

@@ -12,6 +12,7 @@ type graph struct {
 	trees   Trees
 	accept  func(Receipt) bool
 	entries map[string][]entry
+	routes  map[string]*routes // by each of their paths, once they are worked out
 }
 
 type entry struct {
@@ -36,7 +37,7 @@ func (f File) paths() []string {
 }
 
 func newGraph(trees Trees, receipts []*Receipt, accept func(Receipt) bool) *graph {
-	g := &graph{trees, accept, make(map[string][]entry)}
+	g := &graph{trees: trees, accept: accept, entries: make(map[string][]entry), routes: make(map[string]*routes)}
 	for _, r := range receipts {
 		for i := range r.Files {
 			for _, path := range r.Files[i].paths() {
@@ -53,9 +54,12 @@ func (g *graph) cover(path string) []string {
 	if ids := g.chain(path, before, after); ids != nil {
 		return ids
 	}
+	if ids := g.chainWithRenames(node{path, after}); ids != nil {
+		return ids
+	}
 	for _, e := range g.entries[path] {
 		binary := e.Omitted == Binary && e.New == after && (after != Version{} || e.Old == before)
-		if binary || g.isStep(*e.File) && e.SameEdit(g.trees) {
+		if binary || g.standsAlone(*e.File) && e.SameEdit(g.trees) {
 			if ids := g.accepted(e, g.entries[path]); ids != nil {
 				return ids
 			}
@@ -64,66 +68,35 @@ func (g *graph) cover(path string) []string {
 	return nil
 }
 
-// chain returns the receipts behind the shortest run of steps from the old tree to
-// the new one through path. It follows the content: back from a file that is there
-// now, or forward from one that is gone, so renames lead to other paths.
+// chain returns the receipts behind the shortest run of edits from one version of a
+// path to another, or nil. It takes no rename.
 func (g *graph) chain(path string, before, after Version) []string {
-	if after == (Version{}) {
-		return g.search(node{path, before}, forward, func(n node) bool {
-			_, now := g.trees.Versions(n.path)
-			return n.Version == now
-		})
+	arriving := make(map[Version][]entry)
+	for _, e := range g.entries[path] {
+		if e.OldPath == "" && e.Omitted == "" {
+			arriving[e.New] = append(arriving[e.New], e)
+		}
 	}
-	return g.search(node{path, after}, backward, func(n node) bool {
-		then, _ := g.trees.Versions(n.path)
-		return n.Version == then
-	})
-}
-
-// A direction says at which end a step is entered, and at which it is left.
-type direction struct{ near, far func(File) node }
-
-var (
-	forward  = direction{near: File.source, far: File.target}
-	backward = direction{near: File.target, far: File.source}
-)
-
-// search returns the receipts behind the shortest chain to a goal, or nil.
-func (g *graph) search(start node, way direction, isGoal func(node) bool) []string {
-	leaving := make(map[node][]entry)
-	indexed := make(map[string]bool)
-	walk := steps.Graph[node, entry]{
-		From: func(at node) []entry {
-			if !indexed[at.path] {
-				indexed[at.path] = true
-				for _, e := range g.entries[at.path] {
-					if n := way.near(*e.File); n.path == at.path {
-						leaving[n] = append(leaving[n], e)
-					}
-				}
-			}
-			return leaving[at]
-		},
-		To: func(e entry) node { return way.far(*e.File) },
-		Allow: func(e entry) bool {
-			return g.isStep(*e.File) && g.accepted(e, leaving[way.near(*e.File)]) != nil
-		},
+	back := steps.Graph[Version, entry]{
+		From:  func(v Version) []entry { return arriving[v] },
+		To:    func(e entry) Version { return e.Old },
+		Allow: func(e entry) bool { return g.accepted(e, arriving[e.New]) != nil },
 	}
-	for reached, chain := range walk.Reachable(start) {
-		if !isGoal(reached) {
+	for reached, chain := range back.Reachable(after) {
+		if reached != before {
 			continue
 		}
 		var ids []string
 		for _, e := range chain {
-			ids = append(ids, g.accepted(e, leaving[way.near(*e.File)])...)
+			ids = append(ids, g.accepted(e, arriving[e.New])...)
 		}
 		return ids
 	}
 	return nil
 }
 
-// isStep reports whether a reviewed file may count towards this change.
-func (g *graph) isStep(f File) bool {
+// standsAlone reports whether a reviewed file may cover its paths with no other step.
+func (g *graph) standsAlone(f File) bool {
 	if f.Omitted != "" || f.OldPath == "" {
 		return f.Omitted == ""
 	}

@@ -24,8 +24,9 @@
 //   - a passing receipt lists its new version as left out for being binary.
 //
 // A file that was cut into pieces is a step only if every piece passed. A rename
-// is a step only while the change removes its source and adds its target. A
-// left-out file is never a step.
+// is two steps, which count only together: it removes its source, and adds its
+// target where there was no file. Each must lie on a chain from its path's old
+// version to its new one. A left-out file is never a step.
 //
 // # Veto
 //

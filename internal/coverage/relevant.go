@@ -54,12 +54,12 @@ func holdsBlob(files capture.Files, blob string) bool {
 // chainEnds returns the versions from which reviewed steps lead to the change's new
 // side. A chain may pass through paths that are gone, but not into the base's history.
 func chainEnds(files capture.Files, shown *trees, all []store.Stored) map[state]bool {
-	var olds, news, deleted []state
+	var olds, news, existing []state
 	for _, f := range files {
 		olds = append(olds, state{f.Path, f.Old})
 		news = append(news, state{f.Path, f.New})
-		if f.New == (receipt.Version{}) {
-			deleted = append(deleted, state{f.Path, f.Old})
+		if f.Old != (receipt.Version{}) {
+			existing = append(existing, state{f.Path, f.Old})
 		}
 	}
 	var reviewed []receipt.File
@@ -68,12 +68,37 @@ func chainEnds(files capture.Files, shown *trees, all []store.Stored) map[state]
 	}
 	// A deleted file may have had another name by the time that it went.
 	ends := slices.Clone(news)
-	for s := range reachable(reviewed, forward, deleted, news) {
+	for s := range reachable(reviewed, forward, existing, news) {
 		if _, now := shown.Versions(s.path); now == s.Version {
 			ends = append(ends, s)
 		}
 	}
-	return reachable(reviewed, backward, ends, olds)
+	for {
+		onChain := reachable(reviewed, backward, ends, olds)
+		more := slices.DeleteFunc(besideRenames(reviewed, onChain, shown), func(s state) bool { return onChain[s] })
+		if len(more) == 0 {
+			return onChain
+		}
+		ends = append(ends, more...)
+	}
+}
+
+// besideRenames returns the versions that the renames on a chain rest on: the absence
+// of a file that one replaced, and a source that is there again.
+func besideRenames(reviewed []receipt.File, onChain map[state]bool, shown *trees) []state {
+	var states []state
+	for _, f := range reviewed {
+		if f.OldPath == "" || !onChain[destination(f)] {
+			continue
+		}
+		if replaced, _ := shown.Versions(f.Path); replaced != (receipt.Version{}) {
+			states = append(states, state{path: f.Path})
+		}
+		if _, source := shown.Versions(f.OldPath); source != (receipt.Version{}) {
+			states = append(states, state{f.OldPath, source})
+		}
+	}
+	return states
 }
 
 // A state is one version of a path.
