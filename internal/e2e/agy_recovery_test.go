@@ -66,5 +66,6 @@ func TestDoctorDoesNotVouchForTheHook(t *testing.T) {
 	t.Parallel()
 	stdout := newWorld(t).run(0, "doctor").stdout
 	contains(t, stdout, "note    hook           unverified")
-	equal(t, "mentions of the hook", strings.Count(stdout, "hook"), 1)
+	ofAgy, _, _ := strings.Cut(stdout, "pre-push hook") // the last check, which is of git
+	equal(t, "mentions of the hook", strings.Count(ofAgy, "hook"), 1)
 }
