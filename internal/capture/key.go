@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/agy-review/agy-review/internal/git"
+	"github.com/agy-review/agy-review/internal/hunk"
 	"github.com/agy-review/agy-review/receipt"
 )
 
@@ -13,12 +14,50 @@ const maxKeyBytes = 8 << 20
 // Key returns the hunk key of the edit between two versions of a file, or "" if
 // only their blobs can identify it.
 func (c *Change) Key(ctx context.Context, before, after receipt.Version) (string, error) {
-	isFile := func(v receipt.Version) bool { return git.Entry{Mode: v.Mode}.IsFile() }
 	if !isFile(before) || !isFile(after) || before.Blob == after.Blob {
 		return "", nil
 	}
+	sides, err := c.readSides(ctx, before.Blob, after.Blob)
+	if err != nil || len(sides) < 2 {
+		return "", err
+	}
+	return receipt.Key(sides[0], sides[1]), nil
+}
+
+// Hunks returns the places and the digests of the hunks between two versions of a
+// file. An added file is one hunk. One that is removed or too large has none.
+func (c *Change) Hunks(ctx context.Context, before, after receipt.Version) ([]Hunk, error) {
+	if !isFile(after) || before.Blob == after.Blob {
+		return nil, nil
+	}
+	blobs := []string{after.Blob}
+	if isFile(before) {
+		blobs = append(blobs, before.Blob)
+	}
+	sides, err := c.readSides(ctx, blobs...)
+	if err != nil || len(sides) < len(blobs) {
+		return nil, err
+	}
+	sides = append(sides, "") // the old side of an added file
+	var hunks []Hunk
+	for _, h := range hunk.Between(sides[1], sides[0]) {
+		hunks = append(hunks, Hunk{First: h.New.First + 1, Last: h.New.First + h.New.Count, Digest: h.Digest()})
+	}
+	return hunks, nil
+}
+
+// A Hunk is where a hunk stands on the new side, with its context, and what it changes.
+type Hunk struct {
+	First, Last int
+	Digest      string
+}
+
+func isFile(v receipt.Version) bool { return git.Entry{Mode: v.Mode}.IsFile() }
+
+// readSides returns those of some blobs that are there, and small enough to diff.
+func (c *Change) readSides(ctx context.Context, blobs ...string) ([]string, error) {
 	var sides []string
-	err := c.repo.Objects(ctx, []string{before.Blob, after.Blob}, func(_ int, o git.Object) error {
+	err := c.repo.Objects(ctx, blobs, func(_ int, o git.Object) error {
 		if o.ID == "" || o.Size > maxKeyBytes {
 			return nil
 		}
@@ -26,8 +65,5 @@ func (c *Change) Key(ctx context.Context, before, after receipt.Version) (string
 		sides = append(sides, string(data))
 		return err
 	})
-	if err != nil || len(sides) < 2 {
-		return "", err
-	}
-	return receipt.Key(sides[0], sides[1]), nil
+	return sides, err
 }
