@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"config", "report", "schema", "standin-agy"},
 	{"store"},
 	{"agy", "chat", "capture", "transport"},
-	{"choose", "plan", "history", "coverage", "target"},
+	{"choose", "plan", "history", "coverage", "target", "lookup"},
 	{"converse"},
 	{"review", "gate"},
 	{"hook"},
@@ -38,7 +38,7 @@ var layers = [][]string{
 }
 
 var (
-	pure = []string{"contract", "assemble", "chunk", "proof", "receipt", "text", "patch", "secret", "cite", "steps", "outline"}
+	pure = []string{"contract", "assemble", "chunk", "proof", "receipt", "text", "patch", "secret", "cite", "steps", "outline", "hunk"}
 	// runners start processes: git, agy, ssh-keygen, agy-review itself, and the tools for development.
 	runners = []string{"defs", "git", "agy", "sign", "job", "bench", "eval", "standin-agy"}
 )

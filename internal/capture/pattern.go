@@ -47,6 +47,12 @@ func Matches(patterns []string, file string) bool {
 	return matcher(patterns).Match(strings.Split(file, "/"), false)
 }
 
+// Matcher is [Matches] for many files.
+func Matcher(patterns []string) func(file string) bool {
+	parsed := matcher(patterns)
+	return func(file string) bool { return parsed.Match(strings.Split(file, "/"), false) }
+}
+
 // singlesOut reports whether a pattern matches a file by its name, rather than
 // along with all else in its directory.
 func singlesOut(pattern, file string) bool {

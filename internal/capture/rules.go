@@ -50,6 +50,9 @@ type generatedRule struct {
 
 func newRules(old *git.Tree, repo config.Settings, o Options) *rules {
 	guarded := slices.Concat([]string{config.FileName, repo.Gate.AllowedSigners}, repo.Facts)
+	for _, rule := range repo.Rules {
+		guarded = slices.Concat(guarded, rule.Facts, rule.Guides)
+	}
 	for i, file := range guarded {
 		guarded[i] = path.Clean(file)
 	}

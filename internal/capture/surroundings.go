@@ -17,7 +17,7 @@ import (
 
 // The bounds on what is said of a change's surroundings.
 const (
-	MaxMapBytes      = 8000
+	MaxMapBytes      = 1000
 	maxMapDirs       = 64
 	maxMessages      = 30
 	maxMessageBytes  = 1000
@@ -42,7 +42,7 @@ func (c *Change) Map(ctx context.Context, paths []string, limit int) (Text, erro
 		add(path.Dir(queue[i]))
 	}
 	var lines []string
-	share := max(limit/2/max(len(queue), 1), 400)
+	share := max(limit/2/max(len(queue), 1), 200)
 	for i, left := 0, limit; i < len(queue); i++ {
 		entries, err := c.new.List(ctx, queue[i])
 		if err != nil {

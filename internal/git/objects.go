@@ -158,6 +158,12 @@ func (r *Repo) Read(ctx context.Context, id string, limit int64) (data []byte, e
 	return data, err
 }
 
+// Has reports whether an object can be read.
+func (r *Repo) Has(ctx context.Context, id string) bool {
+	_, err := r.Read(ctx, id, 0)
+	return err == nil
+}
+
 // Missing is the error for an object that a tree names and the store lacks.
 func Missing(id string) error {
 	return fault.New(fault.Git, "object %s is missing from the repository", id).Try("fetch again, or run git fsck")

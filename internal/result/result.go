@@ -5,6 +5,7 @@ package result
 import (
 	"github.com/agy-review/agy-review/contract"
 	"github.com/agy-review/agy-review/internal/fault"
+	"github.com/agy-review/agy-review/internal/text"
 )
 
 // Schema is the version of the JSON results.
@@ -43,6 +44,9 @@ type Result struct {
 	Files          []File    `json:"files"`
 	Masked         []Mask    `json:"masked,omitempty" jsonschema:"secrets that were withheld from the model"`
 	Delivery       *Delivery `json:"delivery,omitempty"`
+	Price          *Price    `json:"price,omitempty" jsonschema:"what this run could spend at most"`
+	Lookups        []Lookup  `json:"lookups,omitempty" jsonschema:"what the model asked to see, and was sent"`
+	Restated       bool      `json:"restated,omitempty" jsonschema:"the first answer was unclear, and the model was asked to restate it"`
 	Usage          *Usage    `json:"usage,omitempty" jsonschema:"tokens that this run spent"`
 	Model          string    `json:"model,omitempty"`
 	ConversationID string    `json:"conversation_id,omitempty"`
@@ -137,6 +141,59 @@ type Delivery struct {
 	Seals      int    `json:"seals"`
 	LineEchoes int    `json:"line_echoes"`
 	Retries    int    `json:"retries,omitempty"`
+}
+
+// A Price is stated before any turn is spent, and no run passes it.
+type Price struct {
+	Turns       int `json:"turns" jsonschema:"those that are sure to be spent"`
+	Lookups     int `json:"lookups" jsonschema:"the most rounds of look-ups, in all batches"`
+	LookupBytes int `json:"lookup_bytes" jsonschema:"the most in each"`
+	Retries     int `json:"retries,omitempty" jsonschema:"the most turns for echoes that failed"`
+	MaxTurns    int `json:"max_turns" jsonschema:"the worst case, with turns to ask again for an answer"`
+}
+
+// Plus returns the price of two conversations.
+func (p Price) Plus(q Price) Price {
+	return Price{
+		Turns:       p.Turns + q.Turns,
+		Lookups:     p.Lookups + q.Lookups,
+		LookupBytes: max(p.LookupBytes, q.LookupBytes),
+		Retries:     p.Retries + q.Retries,
+		MaxTurns:    p.MaxTurns + q.MaxTurns,
+	}
+}
+
+func (p Price) String() string {
+	s := text.Count(p.Turns, "turn")
+	if p.Lookups > 0 {
+		s += ", and up to " + text.Count(p.Lookups, "look-up") + " of " + text.Count(p.LookupBytes, "byte")
+	}
+	if p.Retries > 0 {
+		s += "; up to " + text.Number(p.Retries) + " more if echoes fail"
+	}
+	if spare := p.MaxTurns - p.Turns - p.Lookups - p.Retries; spare > 0 {
+		s += "; " + text.Number(spare) + " more if an answer must be restated"
+	}
+	return s
+}
+
+// A Lookup is one request of the model's, and what was sent for it.
+type Lookup struct {
+	Request string   `json:"request"`
+	Paths   []string `json:"paths"`
+	Bytes   int      `json:"bytes"`
+}
+
+func (l Lookup) String() string {
+	s := l.Request + " (" + text.Count(l.Bytes, "byte")
+	for i, path := range l.Paths {
+		if i == 0 {
+			s += " from " + text.Path(path)
+		} else {
+			s += ", " + text.Path(path)
+		}
+	}
+	return s + ")"
 }
 
 // Usage counts tokens. Input leaves out those that were read from a cache.
