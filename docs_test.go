@@ -35,8 +35,14 @@ func TestTheContractQuotesTheCode(t *testing.T) {
 		"opening":    contract.Brief{Mode: contract.Code, Facts: "FACTS", Decided: "DECISIONS", Focus: []string{"FOCUS"}}.Opening(),
 		"ungrounded": ungrounded,
 		"part":       contract.Part(2, 3, "BODY\n"),
-		"review":     contract.Shape{Addresses: []contract.Address{{Part: 2, Line: 7}, {Seal: 1}, {Seal: 2}}}.AfterParts(),
+		"review":     contract.Shape{Addresses: []contract.Address{{Part: 2, Line: 7}, {Seal: 1}, {Seal: 2}}, Method: true, Lookups: 2}.AfterParts(),
 	} {
+		if os.Getenv("AGY_REVIEW_TEST_UPDATE") != "" {
+			page = regexp.MustCompile("(?s)```text "+name+"\n.*?\n```").ReplaceAllLiteralString(page, "```text "+name+"\n"+strings.TrimSpace(want)+"\n```")
+			if err := os.WriteFile("REVIEW_CONTRACT.md", []byte(page), 0o644); err != nil {
+				t.Fatal(err)
+			}
+		}
 		if got := groups("(?s)```text "+name+"\n(.*?)\n```", page); len(got) != 1 || got[0] != strings.TrimSpace(want) {
 			t.Errorf("the block %q should be:\n%s", name, want)
 		}
@@ -49,6 +55,14 @@ func TestTheContractQuotesTheCode(t *testing.T) {
 	if got, want := groups("(?m)^\\| `(=== .* ===)` ", page), groups("(?m)^(=== .* ===)$", set); !slices.Equal(got, want) {
 		t.Errorf("the page has the banners %q, and the code %q", got, want)
 	}
+}
+
+func anchors(page string) []string {
+	headings := groups(`(?m)^#+ (.*)`, strings.ToLower(page))
+	for i, heading := range headings {
+		headings[i] = strings.ReplaceAll(heading, " ", "-")
+	}
+	return headings
 }
 
 func TestEveryPageIsListedAndEveryLinkHolds(t *testing.T) {
@@ -69,7 +83,7 @@ func TestEveryPageIsListedAndEveryLinkHolds(t *testing.T) {
 			}
 			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", page, err)
-			} else if anchor != "" && !slices.Contains(groups(`(?m)^#+ (.*)`, strings.ToLower(read(t, target))), strings.ReplaceAll(anchor, "-", " ")) {
+			} else if anchor != "" && !slices.Contains(anchors(read(t, target)), anchor) {
 				t.Errorf("%s: there is no heading for %s", page, link)
 			}
 		}

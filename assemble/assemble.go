@@ -103,6 +103,7 @@ func Document(brief contract.Brief, body string) Prompt {
 		Mode:     brief.Mode,
 		Opening:  brief.Opening(),
 		Artifact: fmt.Sprintf("--- BEGIN %[1]s ---\n%[2]s\n--- END %[1]s ---\n", name, body),
+		Shape:    contract.Shape{Method: brief.Mode == contract.Diff},
 	}
 }
 
@@ -146,7 +147,7 @@ func Code(brief contract.Brief, c Change) Prompt {
 		Mode:     contract.Code,
 		Opening:  brief.Opening(),
 		Artifact: w.String(),
-		Shape:    contract.Shape{Earlier: len(c.Earlier)},
+		Shape:    contract.Shape{Earlier: len(c.Earlier), Method: true},
 		marks:    slices.Clip(w.marks),
 	}
 }

@@ -27,6 +27,8 @@ type Spacing struct {
 	// Ends makes seals of the prompt's first and last lines too, for a reviewer
 	// that may cut either end of a message.
 	Ends bool
+	// After is how many seals the conversation holds already. Numbers go on from it.
+	After int
 }
 
 const (
@@ -53,9 +55,10 @@ func (p Prompt) Sealed(s Spacing) Prompt {
 	}
 	digest := h.Sum(nil)
 
-	out := Prompt{Mode: p.Mode, Shape: contract.Shape{Earlier: p.Shape.Earlier}}
+	out := Prompt{Mode: p.Mode, Shape: p.Shape}
+	out.Shape.Addresses = nil
 	next := func(suffix string) string {
-		n := len(out.Seals) + 1
+		n := s.After + len(out.Seals) + 1
 		sum := sha256.Sum256(strconv.AppendInt(digest[:len(digest):len(digest)], int64(n), 10))
 		value := hex.EncodeToString(sum[:5])
 		out.Seals = append(out.Seals, Seal{Value: value})

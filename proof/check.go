@@ -53,6 +53,9 @@ func (c Challenge) Check(answer string) (Delivery, error) {
 
 func (c Challenge) covers(a contract.Address) []string {
 	p := c.plan.Prompt
+	if a.Seal > len(p.Seals) { // it was added by Extend
+		return nil
+	}
 	switch a.Seal {
 	case 0:
 		part := c.plan.Parts[a.Part-1]

@@ -13,11 +13,13 @@
 // Added lines come before others, then plain ASCII, then the earliest. A part
 // with no such line is proven by its seals alone.
 //
+// [Challenge.Extend] adds the seals of text that is sent later.
+//
 // # What is accepted
 //
 // An echo is a line "ADDRESS: TEXT" anywhere in the answer. White space around
-// the text is forgiven, as are a list bullet, emphasis on the address, and
-// backticks around the text or the line. No other difference is, and two
+// the text is forgiven, as is Markdown around it: a bullet, emphasis, backticks or
+// a table's row. A seal may be given as its whole line. No other difference is, and two
 // different echoes of one address fail it. One failed address fails the proof.
 //
 // Only [Challenge.Check] makes a [Delivery], which is bound to the prompt that
@@ -93,7 +95,8 @@ func Choose(plan chunk.Plan) Challenge {
 	if len(plan.Parts) > 0 {
 		c.summary.Mode = Fed
 	}
-	shape := contract.Shape{Addresses: []contract.Address{{Part: 1, Line: 1}}, Earlier: plan.Prompt.Shape.Earlier}
+	shape := plan.Prompt.Shape
+	shape.Addresses = []contract.Address{{Part: 1, Line: 1}}
 	ours := plan.Prompt.Opening + shape.AfterParts() + shape.Retry()
 	// Each part's line takes a search of the whole change set.
 	c.asks = make([]ask, len(plan.Parts))

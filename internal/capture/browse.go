@@ -44,7 +44,7 @@ func (c *Change) Browser(private []string) *Browser {
 	}
 	b := &Browser{reader: *c, private: matcher(lowered)}
 	if c.masker != nil {
-		b.reader.masker = new(secret.Masker)
+		b.reader.masker = &secret.Masker{Keys: c.masker.Keys}
 	}
 	return b
 }
@@ -119,20 +119,20 @@ func (b *Browser) Read(ctx context.Context, side Side, name string) (string, err
 	var body string
 	var refusal error
 	err = b.reader.repo.Objects(ctx, []string{entry.ID}, func(_ int, o git.Object) error {
-		body, refusal = b.read(name, o)
+		body, refusal = b.read(ctx, name, o)
 		return nil
 	})
 	return body, errors.Join(err, refusal)
 }
 
-func (b *Browser) read(name string, o git.Object) (string, error) {
+func (b *Browser) read(ctx context.Context, name string, o git.Object) (string, error) {
 	if o.ID == "" {
 		return "", git.Missing(name)
 	}
 	if o.Size > maxBrowsedBytes {
 		return "", ErrTooLarge
 	}
-	file, err := b.reader.read(name, o)
+	file, err := b.reader.read(ctx, name, o)
 	if err != nil {
 		return "", err
 	}
@@ -181,7 +181,7 @@ func (b *Browser) Search(ctx context.Context, s git.Search, compare func(a, b st
 				return nil
 			}
 			// What cannot be given cannot be found either.
-			if body, err := b.read(some[i], o); err == nil && strings.Contains(body, s.Text) {
+			if body, err := b.read(ctx, some[i], o); err == nil && strings.Contains(body, s.Text) {
 				goOn = visit(some[i], body)
 			}
 			return nil

@@ -25,5 +25,5 @@ func Reopen(ctx context.Context, repo *git.Repo, trees Trees, o Options) (*Chang
 	}
 	c.Trees = trees
 	c.new = repo.Tree(trees.New)
-	return c, c.list(ctx, c.rules, nil)
+	return c, c.list(ctx, nil)
 }

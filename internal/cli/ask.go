@@ -29,7 +29,7 @@ agy-review ask "Which input triggers the first finding?"`,
 	flags.word(&o.Conversation, "conversation", "the conversation `id` of an earlier review")
 	flags.boolean(new(bool), "continue", "use this repository's latest review (the default)")
 	flags.boolean(&o.NoRedact, "no-redact", noRedactHelp)
-	flags.settings(&o.Flags, "reviewer", "endpoint", "allow_http", "timeout", "no_agent", "no_sandbox")
+	flags.settings(&o.Flags, "lookups", "reviewer", "endpoint", "allow_http", "timeout", "no_agent", "no_sandbox")
 	flags.json(&o.out.json)
 	return cmd
 }

@@ -87,6 +87,9 @@ func (a *app) finishUnheard(res result.Result, o *output) error {
 	for _, m := range res.Masked {
 		a.console.Tell(fmt.Sprintf("masked: %s:%d (%s)", text.Path(m.Path), m.Line, m.Kind))
 	}
+	for _, served := range res.Lookups {
+		a.console.Tell("looked up: " + served.String())
+	}
 	for _, n := range res.Notes {
 		a.console.Note(n)
 	}

@@ -97,6 +97,9 @@ func (o *reviewOptions) contentFlags(flags flagGroup) {
 		flags.list(&o.Attach, "attach", "send an unchanged `file` for reference")
 		flags.settings(&o.Flags, "context")
 	}
+	if o.Mode != contract.Diff {
+		flags.settings(&o.Flags, "lookups")
+	}
 	flags.boolean(&o.Ungrounded, "ungrounded", "go on without facts; the review attests nothing")
 	flags.boolean(&o.NoRedact, "no-redact", noRedactHelp)
 }
@@ -128,6 +131,7 @@ func (o *reviewOptions) proofFlags(flags flagGroup) {
 
 func (o *reviewOptions) outputFlags(flags flagGroup) {
 	flags.formats(&o.out)
+	flags.settings(&o.Flags, "language")
 	flags.boolean(&o.out.detach, "detach", "print an id at once, and go on in the background; see wait")
 }
 

@@ -39,12 +39,15 @@ type Settings struct {
 	MaxPromptBytes, MaxTotalBytes int
 	SealBytes, ProofRetries       int
 	Context                       int
+	Lookups                       int
+	Language                      string
 	MaxTurns, Jobs                int // MaxTurns is 0 unless it was set
 
 	Sign          bool
 	RefPrefix     string
 	ShareFindings bool
 	Exclude       []string
+	Private       []string
 	Facts         []string
 	Rules         []Rule
 	Gate          Policy
@@ -98,7 +101,7 @@ func Resolve(layers ...Layer) Settings {
 	s := Settings{
 		Timeout: 30 * time.Minute, FirstFrame: 30 * time.Second,
 		MaxPromptBytes: 120000, MaxTotalBytes: 240000, SealBytes: DefaultSealBytes,
-		Context: AutoContext, Jobs: 1, RefPrefix: "refs/agy-review/",
+		Context: AutoContext, Lookups: 2, Jobs: 1, RefPrefix: "refs/agy-review/",
 		given: make(map[string]Value), reviewers: make(map[source]string),
 	}
 	for _, v := range slices.Concat(layers...) {

@@ -89,6 +89,10 @@ var Options = []Option{
 		number(func(s *Settings) *int { return &s.ProofRetries }, 0, 10)},
 	{"context", "", "a fixed `n` lines of context (default: the enclosing function)", both,
 		number(func(s *Settings) *int { return &s.Context }, 0, 100000)},
+	{"lookups", "", "let the model ask to see other code up to `n` times; 0 sends none (default 2, and 0 for a plan)", both,
+		number(func(s *Settings) *int { return &s.Lookups }, 0, 10)},
+	{"language", "", "the `language` of the findings, such as German", both,
+		word(func(s *Settings) *string { return &s.Language }, languageName)},
 	{"max_turns", "", "refuse to pay for more than `n` turns (default 40 with --split)", both,
 		number(func(s *Settings) *int { return &s.MaxTurns }, 1, math.MaxInt32)},
 	{"jobs", "", "run `n` batches side by side (default 1)", both,
@@ -101,6 +105,8 @@ var Options = []Option{
 		boolean(func(s *Settings) *bool { return &s.ShareFindings })},
 	{"exclude", "", "", both,
 		list(func(s *Settings) *[]string { return &s.Exclude }, CheckPattern)},
+	{"private", "", "", both,
+		list(func(s *Settings) *[]string { return &s.Private }, privatePattern)},
 	{"facts", "", "", Repo,
 		list(func(s *Settings) *[]string { return &s.Facts }, insidePath)},
 	{"gate.allowed_signers", "", "", Repo,
@@ -208,6 +214,24 @@ func modelName(v string) error {
 		return errors.New("want a model's id or name, as agy-review doctor lists it")
 	}
 	return nil
+}
+
+var languageForm = text.Pattern(`^\pL[\pL\pM\d ()_-]{0,39}$`)
+
+// languageName keeps a value from being more than a name in the prompt.
+func languageName(v string) error {
+	if !languageForm().MatchString(v) {
+		return errors.New("want the name of a language, such as German or pt-BR")
+	}
+	return nil
+}
+
+// privatePattern refuses an exception, with which a repository could undo a user's own pattern.
+func privatePattern(v string) error {
+	if strings.HasPrefix(v, "!") {
+		return errors.New("want a pattern in gitignore syntax, without a leading !")
+	}
+	return CheckPattern(v)
 }
 
 func insidePath(v string) error {

@@ -32,6 +32,8 @@ func standsFor(miss proof.Miss, script plan.Script) string {
 	seal := miss.Address.Seal
 	ends := script.Limits.OneTurn
 	switch {
+	case seal > script.Delivery().Seals:
+		return "the reply to a look-up"
 	case ends && seal == 1:
 		return "the start of the message"
 	case ends && seal == script.Delivery().Seals:

@@ -70,24 +70,26 @@ func (r *Report) liveReview(ctx context.Context, flags config.Layer, progress re
 	}
 	flags = slices.Concat(flags, config.Layer{
 		{Key: "reviewer", Text: route.Reviewer}, {Key: "model", Text: route.Model}, {Key: "effort", Text: r.reviewer.Identity().Effort},
-		{Key: "sign", Text: "false"},
+		{Key: "sign", Text: "false"}, {Key: "max_turns", Text: "20"},
 		{Key: "timeout", Text: r.settings.Timeout.String()},
-		{Key: "max_prompt_bytes", Text: "6000"}, {Key: "max_total_bytes", Text: "24000"}, {Key: "seal_bytes", Text: "2048"}, {Key: "proof_retries", Text: "0"},
+		{Key: "max_prompt_bytes", Text: "6000"}, {Key: "max_total_bytes", Text: "36000"}, {Key: "lookups", Text: "1"}, {Key: "seal_bytes", Text: "2048"}, {Key: "proof_retries", Text: "0"},
 	})
 	req := review.Request{
 		Dir: dir, Mode: contract.Code, Flags: flags, Include: []string{"*"}, Probe: true, DryRun: true, Throwaway: true,
 		Facts: "This is a generated table of random names, made to test delivery. Nothing uses it.",
+		Focus: []string{"This run tests look-ups too. Before you answer, ask for: file table.py:1-5"},
 	}
 	plan := review.Run(ctx, req, review.Quiet{})
 	if plan.Error != nil {
 		return plan.Error
 	}
 	cost := *plan.Delivery
+	cost.Turns += plan.Price.Lookups
 	if ban, ok := r.reviewer.(reviewer.ToolBan); ok {
 		cost.Turns++
 		cost.Bytes += len(ban.Temptation())
 	}
-	progress.Tell(fmt.Sprintf("the live check costs %s and about %s of generated text", text.Count(cost.Turns, "turn"), text.Count(cost.Bytes, "byte")))
+	progress.Tell(fmt.Sprintf("the live check costs %s and about %s of generated text, besides the reply to a look-up; 1 more turn if an answer must be restated", text.Count(cost.Turns, "turn"), text.Count(cost.Bytes, "byte")))
 	req.DryRun = false
 	res := review.Run(ctx, req, turnsOnly{progress: progress})
 	if res.Error != nil {
@@ -98,6 +100,11 @@ func (r *Report) liveReview(ctx context.Context, flags config.Layer, progress re
 		how = "fed in " + text.Count(res.Delivery.Parts, "part")
 	}
 	r.ok("live proof", "%s; %s; model %s", how, report.Proven(*res.Delivery), res.Model)
+	if len(res.Lookups) == 0 {
+		r.note("live look-up", "the model did not ask for the look-up that it was invited to, so reviews may see only the diff", "try another --model")
+	} else {
+		r.ok("live look-up", "the model asked for one, and proved that the reply reached it")
+	}
 	return nil
 }
 

@@ -89,7 +89,8 @@ func TestEveryLossIsCaught(t *testing.T) {
 		standin.DropPart: "absent", standin.CutTail: "(big.go", standin.HeadOnly: "(big.go", standin.Elide: "(big.go",
 		standin.LoseFacts: "seal 1 (the facts and instructions): absent", standin.Summarise: "absent",
 		standin.Replay: "belongs to another change", standin.NoEcho: "absent from the answer", standin.NextLine: "the model gave",
-		standin.OneChar: "a near miss",
+		standin.OneChar: "a near miss", standin.DropReply: "(the reply to a look-up): absent", standin.CutReply: "(the reply to a look-up): absent",
+		standin.ElideReply: "(the reply to a look-up): absent",
 	}
 	for mode, size := range map[string]int{"inline": 60_000, "fed": 200_000} {
 		for _, loss := range standin.Losses() {

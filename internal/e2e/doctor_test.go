@@ -103,13 +103,15 @@ func TestDoctorLive(t *testing.T) {
 
 	turns, bytes := w.turns(), 0
 	for _, c := range turns {
-		bytes += len(c.Message)
+		if !strings.HasPrefix(c.Message, "Here is what you asked") {
+			bytes += len(c.Message)
+		}
 		lacks(t, c.Message, "the user's own work", "a.go")
 		equal(t, "model", agyFlag(c, "--model"), "standin-low")
 	}
 	first, _, _ := strings.Cut(o.stderr, "\n")
 	contains(t, first, fmt.Sprintf("costs %d turns and about %s bytes", len(turns), text.Number(bytes)))
-	contains(t, o.stdout, "ok      live proof     fed in ", "ok      live tool ban  the agent was loaded")
+	contains(t, o.stdout, "ok      live proof     fed in ", "ok      live look-up ", "ok      live tool ban  the agent was loaded")
 	lacks(t, o.stdout, w.root, binDir)
 	equal(t, "the repository", w.sh("find . -type f | sort | xargs cksum").stdout, before)
 	equal(t, "left in the temporary directory", w.expect(0, "ls", "-A", w.root+"/tmp").stdout, "")

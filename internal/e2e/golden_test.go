@@ -59,6 +59,9 @@ func TestGoldenPrompts(t *testing.T) {
 		golden(t, name, w.dumped("../"+name)...)
 	}
 
+	w.needing("def B\nuses B(").review(append(goldenFlags, "--dump", "../lookup")...)
+	golden(t, "lookup", w.dumped("../lookup")[1])
+
 	w.saying(rework).review("--base", "main")
 	w.appendTo("a.go", "\n// Fixed.\n")
 	golden(t, "round", w.prompt("--after", "last")...)
@@ -82,14 +85,14 @@ func TestGoldenContext(t *testing.T) {
 	for _, f := range sources.Files {
 		w.write(f.Name, marker.ReplaceAllString(string(f.Data), " $1 edited"))
 	}
-	wide, narrow := w.prompt()[0], w.prompt("--context", "3")[0]
+	wide, narrow := w.prompt("--lookups=0")[0], w.prompt("--lookups=0", "--context", "3")[0]
 	golden(t, "context-wide", wide)
 	golden(t, "context-fallback", narrow)
 
 	// One byte short of room for the wide prompt, it falls back to three lines.
 	for _, limit := range []string{"--max-prompt-bytes", "--max-total-bytes"} {
-		equal(t, limit+" that fits", w.prompt(limit, strconv.Itoa(len(wide)))[0], wide)
-		equal(t, limit+" that does not", fmt.Sprint(w.prompt(limit, strconv.Itoa(len(wide)-1))), fmt.Sprint([]string{narrow}))
+		equal(t, limit+" that fits", w.prompt("--lookups=0", limit, strconv.Itoa(len(wide)))[0], wide)
+		equal(t, limit+" that does not", fmt.Sprint(w.prompt("--lookups=0", limit, strconv.Itoa(len(wide)-1))), fmt.Sprint([]string{narrow}))
 	}
 
 	// The receipt's entries do not depend on the width.

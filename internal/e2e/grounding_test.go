@@ -64,7 +64,7 @@ func TestTheRepositorysOwnWordsAreNoFacts(t *testing.T) {
 		"author's claims, not verified facts.\n  - This is tested, honestly\n", "  svc/deep/: neighbour.go x.go\n")
 	lacks(t, set, "2018")
 	lacks(t, opening, "1.26", "honestly")
-	if size := strings.Index(set, "=== END OF") - strings.Index(set, "\n  ./:"); size > 8000 || size < 2000 {
+	if size := strings.Index(set, "=== END OF") - strings.Index(set, "\n  ./:"); size > 1000 || size < 500 {
 		t.Errorf("the map has %d bytes", size)
 	}
 }

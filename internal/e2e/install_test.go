@@ -53,7 +53,7 @@ func TestTheREADME(t *testing.T) {
 		t.Fatalf("the README's commands are now %q", blocks)
 	}
 	first := blocks[0]
-	contains(t, clone.with("AGY_BIN=/no/such/agy").sh(first[0]).stdout, "fed in 3 parts, 4 turns", "No model was consulted")
+	contains(t, clone.with("AGY_BIN=/no/such/agy").sh(first[0]).stdout, "fed in 3 parts, 5 turns", "No model was consulted")
 	contains(t, clone.sh(first[1]).stdout, "### Verdict\nSHIP")
 	equal(t, "turns", len(clone.turns()), 4)
 	clone.sh(first[2])

@@ -99,7 +99,7 @@ func sizeFlags(ctx context.Context, s scene, settings config.Settings) (flags []
 		return nil // the review will say why
 	}
 	planned, err := plan.Code(ctx,
-		plan.Change{Brief: contract.Brief{Mode: contract.Code}, Files: diff.Files, Source: diff, Split: true},
+		plan.Change{Brief: func([]string) contract.Brief { return contract.Brief{Mode: contract.Code} }, Files: diff.Files, Source: diff, Split: true},
 		plan.Limits{TurnBytes: settings.MaxPromptBytes, ConversationBytes: settings.MaxTotalBytes, SealBytes: settings.SealBytes})
 	if err != nil {
 		return nil

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 
+	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/reviewer"
 	"github.com/agy-review/agy-review/internal/text"
@@ -13,6 +14,20 @@ type Conversation struct {
 	reviewer.State
 	reviewer.Route
 	Retired bool `json:"retired,omitempty"` // a follow-up in it failed, or is under way
+
+	Bytes    int       `json:"bytes,omitempty"`    // that have been sent in it
+	Reviewed *Reviewed `json:"reviewed,omitempty"` // nil if its review had no look-ups
+}
+
+// Reviewed is what a follow-up needs to look things up as its review could.
+type Reviewed struct {
+	Trees   capture.Trees `json:"trees"`
+	Staged  bool          `json:"staged,omitempty"`
+	Paths   []string      `json:"paths,omitempty"` // whose diffs the conversation holds
+	Inputs  []string      `json:"inputs,omitempty"`
+	Exclude []string      `json:"exclude,omitempty"`
+	Include []string      `json:"include,omitempty"`
+	Private []string      `json:"private,omitempty"`
 }
 
 // Claim takes a conversation, or the latest if the id is "". No other process can

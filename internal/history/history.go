@@ -14,10 +14,11 @@ import (
 
 // A Review is the review behind one receipt.
 type Review struct {
-	Result result.Result `json:"result"`
-	Answer string        `json:"answer"`
-	Digest string        `json:"digest"` // of the receipt as it was issued
-	Next   Round         `json:"next"`
+	Result  result.Result `json:"result"`
+	Answer  string        `json:"answer"`
+	Unclear string        `json:"unclear,omitempty"` // the answer that Answer restates
+	Digest  string        `json:"digest"`            // of the receipt as it was issued
+	Next    Round         `json:"next"`
 }
 
 // ID returns the id of the review's receipt.

@@ -30,6 +30,7 @@ type reviewInput struct {
 	Reviewer string   `json:"reviewer,omitempty" jsonschema:"who reviews, such as gemini or ollama; by default the configured one"`
 	Model    string   `json:"model,omitempty"`
 	Effort   string   `json:"effort,omitempty" jsonschema:"low, medium, high, xhigh or max"`
+	Language string   `json:"language,omitempty" jsonschema:"of the findings"`
 	Fresh    bool     `json:"fresh,omitempty" jsonschema:"ask again even if the same prompt has a stored review"`
 	DryRun   bool     `json:"dry_run,omitempty" jsonschema:"only report the files, bytes and turns; spends nothing"`
 	Detach   bool     `json:"detach,omitempty" jsonschema:"return an id at once, for the wait tool"`
@@ -39,15 +40,16 @@ type reviewInput struct {
 func (in reviewInput) review(ctx context.Context, req review.Request, p review.Progress, settings ...config.Value) result.Result {
 	req.Dir, req.Facts, req.Decided, req.Focus = in.Repo, in.Facts, in.Decided, in.Focus
 	req.Fresh, req.DryRun, req.Probe = in.Fresh, in.DryRun, config.Probing()
-	for _, v := range append(settings, config.Value{Key: "reviewer", Text: in.Reviewer}, config.Value{Key: "model", Text: in.Model}, config.Value{Key: "effort", Text: in.Effort}) {
-		if v.Text == "" {
-			continue
-		}
-		v.From = config.Origin{Tool: true}
-		if err := req.Flags.Add(v); err != nil {
-			return result.Failure(v.Refuse(err))
-		}
+	flags, refusal := asFlags(append(settings,
+		config.Value{Key: "reviewer", Text: in.Reviewer},
+		config.Value{Key: "model", Text: in.Model},
+		config.Value{Key: "effort", Text: in.Effort},
+		config.Value{Key: "language", Text: in.Language},
+	)...)
+	if refusal != nil {
+		return result.Failure(refusal)
 	}
+	req.Flags = flags
 	if in.Detach {
 		return job.Start(ctx, req)
 	}
@@ -67,6 +69,7 @@ type codeInput struct {
 	Ungrounded    bool     `json:"ungrounded,omitempty" jsonschema:"go on without facts; the review attests nothing"`
 	Split         bool     `json:"split,omitempty" jsonschema:"review a change over the budget in batches"`
 	Sign          *bool    `json:"sign,omitempty" jsonschema:"sign the receipt with git's SSH signing key"`
+	Lookups       *int     `json:"lookups,omitempty" jsonschema:"rounds in which the model may ask to see other code; 2"`
 	Context       *int     `json:"context,omitempty" jsonschema:"fixed lines of context; by default the enclosing function"`
 	MaxTurns      *int     `json:"max_turns,omitempty" jsonschema:"the most turns to pay for; 40 with split"`
 	MaxTotalBytes *int     `json:"max_total_bytes,omitempty" jsonschema:"the budget of one conversation; 240000"`
@@ -78,8 +81,23 @@ func (in codeInput) run(ctx context.Context, p review.Progress) result.Result {
 	return in.review(ctx, review.Request{
 		Mode: contract.Code, Selection: capture.Selection{Staged: in.Staged, Base: in.Base, Head: in.Head, Commit: in.Commit},
 		Exclude: in.Exclude, Include: in.Include, Attach: in.Attach, After: in.After, Ungrounded: in.Ungrounded, Split: in.Split,
-	}, p, setting("sign", in.Sign), setting("context", in.Context), setting("max_turns", in.MaxTurns),
+	}, p, setting("sign", in.Sign), setting("context", in.Context), setting("lookups", in.Lookups), setting("max_turns", in.MaxTurns),
 		setting("max_total_bytes", in.MaxTotalBytes), setting("seal_bytes", in.SealBytes), setting("proof_retries", in.ProofRetries))
+}
+
+// asFlags checks the arguments that are settings, and drops those that were not given.
+func asFlags(values ...config.Value) (config.Layer, *fault.Error) {
+	var flags config.Layer
+	for _, v := range values {
+		if v.Text == "" {
+			continue
+		}
+		v.From = config.Origin{Tool: true}
+		if err := flags.Add(v); err != nil {
+			return nil, v.Refuse(err)
+		}
+	}
+	return flags, nil
 }
 
 func setting[T int | bool](key string, value *T) config.Value {
@@ -91,11 +109,12 @@ func setting[T int | bool](key string, value *T) config.Value {
 
 type planInput struct {
 	reviewInput
-	Plan string `json:"plan" jsonschema:"the plan's text"`
+	Plan    string `json:"plan" jsonschema:"the plan's text"`
+	Lookups *int   `json:"lookups,omitempty" jsonschema:"rounds in which the model may ask to see the repository; 0"`
 }
 
 func (in planInput) run(ctx context.Context, p review.Progress) result.Result {
-	return in.review(ctx, review.Request{Mode: contract.Plan, Document: in.Plan}, p)
+	return in.review(ctx, review.Request{Mode: contract.Plan, Document: in.Plan}, p, setting("lookups", in.Lookups))
 }
 
 type diffInput struct {
@@ -126,10 +145,15 @@ type askInput struct {
 	location
 	Question     string `json:"question"`
 	Conversation string `json:"conversation,omitempty" jsonschema:"a review's conversation_id; by default the latest review's"`
+	Lookups      *int   `json:"lookups,omitempty" jsonschema:"rounds in which the model may ask to see code; 2"`
 }
 
 func (in askInput) run(ctx context.Context, p review.Progress) result.Result {
-	return review.Ask(ctx, review.Question{Dir: in.Repo, Conversation: in.Conversation, Text: in.Question}, p)
+	flags, refusal := asFlags(setting("lookups", in.Lookups))
+	if refusal != nil {
+		return result.Failure(refusal)
+	}
+	return review.Ask(ctx, review.Question{Dir: in.Repo, Conversation: in.Conversation, Text: in.Question, Flags: flags}, p)
 }
 
 type gateInput struct {

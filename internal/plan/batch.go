@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -18,9 +19,11 @@ type Batch struct {
 	Index, Of int     // its place among the batches of the whole change, from 1
 	Files     []Piece // none for a plan or a diff
 	Delivery  result.Delivery
+	Allowance Allowance
 	Digest    string // of its turns
 
 	brief    contract.Brief
+	ask      Ask
 	around   assemble.Change // all of the change set but its files
 	document string          // in their place, for a plan or a diff
 	limits   Limits
@@ -56,6 +59,26 @@ func (b Batch) Paths() []string {
 	return slices.Compact(paths)
 }
 
+// readPaths returns every path, old or new, of which the batch holds a diff.
+func (b Batch) readPaths() []string {
+	var paths []string
+	for _, f := range b.Files {
+		if f.Omitted == "" {
+			paths = append(paths, f.Path, cmp.Or(f.OldPath, f.Path))
+		}
+	}
+	return slices.Compact(paths)
+}
+
+// Sent returns the batch's files, each with the patch that it holds.
+func (b Batch) Sent() capture.Files {
+	files := make(capture.Files, len(b.Files))
+	for i, piece := range b.Files {
+		files[i] = piece.File
+	}
+	return files
+}
+
 // Brief returns what the batch's conversation is told before the artifact.
 func (b Batch) Brief() contract.Brief { return b.brief }
 
@@ -74,6 +97,7 @@ type Script struct {
 	Turns     []string
 	Shape     contract.Shape
 	Challenge proof.Challenge
+	Allowance Allowance
 	Limits    Limits
 }
 
@@ -81,6 +105,9 @@ type Script struct {
 // change of any size is held in memory only once.
 func (b Batch) Script() (Script, error) {
 	prompt := b.prompt()
+	prompt.Shape.Lookups = b.Allowance.Lookups
+	prompt.Shape.Language = b.ask.Language
+	prompt.Shape.Later = b.ask.Later
 	cut, err := chunk.Cut(prompt, chunk.Limits{Cap: b.limits.TurnBytes, SealBytes: b.limits.SealBytes, OneTurn: b.limits.OneTurn})
 	if err != nil {
 		return Script{}, overCap(b.brief.Mode, err)
@@ -90,7 +117,7 @@ func (b Batch) Script() (Script, error) {
 	if err != nil {
 		return Script{}, overCap(b.brief.Mode, err)
 	}
-	return Script{Mode: b.brief.Mode, Turns: turns, Shape: prompt.Shape, Challenge: challenge, Limits: b.limits}, nil
+	return Script{Mode: b.brief.Mode, Turns: turns, Shape: prompt.Shape, Challenge: challenge, Allowance: b.Allowance, Limits: b.limits}, nil
 }
 
 func (b Batch) prompt() assemble.Prompt {
@@ -115,13 +142,26 @@ func (s Script) Delivery() result.Delivery {
 	return delivery
 }
 
-// measured returns the batch with its cost and its digest.
+// measured returns the batch with its cost, its allowance and its digest. The
+// prompt offers only the look-ups that there is room for.
 func (b Batch) measured() (Batch, error) {
-	script, err := b.Script()
-	if err != nil {
-		return b, err
+	b.Allowance = b.limits.Allowance(0, 0)
+	for {
+		script, err := b.Script()
+		offered := b.Allowance.Lookups
+		if err != nil && offered > 0 { // the offer itself may be what passes the cap
+			b.limits.Lookups = 0
+			return b.measured()
+		}
+		if err != nil {
+			return b, err
+		}
+		b.Delivery = script.Delivery()
+		b.limits.Lookups = offered
+		b.Allowance = b.limits.Allowance(b.Delivery.Bytes, len(script.Challenge.Addresses()))
+		if b.Allowance.Lookups == offered {
+			b.Digest = receipt.Digest(script.Turns...)
+			return b, nil
+		}
 	}
-	b.Delivery = script.Delivery()
-	b.Digest = receipt.Digest(script.Turns...)
-	return b, nil
 }

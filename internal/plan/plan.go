@@ -19,17 +19,30 @@ type Limits struct {
 	ConversationBytes int  // the most in one batch: its budget
 	SealBytes         int  // the widest spacing of seals, or 0 for no bound
 	OneTurn           bool // a batch is one message, with a seal at each end
+
+	Lookups      int // the most rounds of them
+	ProofRetries int
+	NoSpare      bool // see [Allowance]
 }
 
 // A Change is what a code review is to be planned for.
 type Change struct {
-	Brief  contract.Brief
+	// Brief returns what a conversation that holds some files is told before them.
+	Brief func(paths []string) contract.Brief
+	Ask   Ask
+
 	Files  capture.Files   // with their patches
 	Around assemble.Change // all of the change set but its files
 	Source Source
 
 	Widen bool // grow each hunk to its declaration, if there is room
 	Split bool // make several batches of a change that is over the budget
+}
+
+// An Ask is how the answer is asked for, whatever the batch.
+type Ask struct {
+	Language string
+	Later    bool // see [contract.Shape]
 }
 
 // A Source gives what a plan may add to a change. A [capture.Diff] is one.
@@ -48,19 +61,16 @@ type Plan struct {
 // Code plans the review of a change. If it is over the budget and may not be
 // split, the error is an [*OverBudgetError].
 func Code(ctx context.Context, change Change, limits Limits) (Plan, error) {
-	whole := Batch{Index: 1, Of: 1, Files: wholeFiles(change.Files), brief: change.Brief, around: change.Around, limits: limits}
+	whole := Batch{Index: 1, Of: 1, Files: wholeFiles(change.Files), ask: change.Ask, around: change.Around, limits: limits}
+	whole.brief = change.Brief(whole.readPaths())
 	whole, narrowed, err := fit(ctx, change, whole)
 	if err != nil {
 		return Plan{}, err
 	}
 	if whole.Delivery.Bytes <= limits.ConversationBytes {
-		files := make(capture.Files, len(whole.Files))
-		for i, piece := range whole.Files {
-			files[i] = piece.File
-		}
-		return Plan{Batches: []Batch{whole}, Files: files, Narrowed: narrowed}, nil
+		return Plan{Batches: []Batch{whole}, Files: whole.Sent(), Narrowed: narrowed}, nil
 	}
-	batches, err := split(ctx, change.Source, whole)
+	batches, err := split(ctx, change, whole, limits)
 	if !change.Split {
 		return Plan{}, &OverBudgetError{Refusal: overBudget(whole), IfSplit: batches}
 	}
@@ -68,8 +78,8 @@ func Code(ctx context.Context, change Change, limits Limits) (Plan, error) {
 }
 
 // Document plans the review of a plan or a patch that is given as text.
-func Document(brief contract.Brief, body string, limits Limits) (Plan, error) {
-	batch, err := Batch{Index: 1, Of: 1, brief: brief, document: body, limits: limits}.measured()
+func Document(brief contract.Brief, body string, ask Ask, limits Limits) (Plan, error) {
+	batch, err := Batch{Index: 1, Of: 1, brief: brief, ask: ask, document: body, limits: limits}.measured()
 	if err != nil {
 		return Plan{}, err
 	}

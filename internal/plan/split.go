@@ -18,9 +18,18 @@ const (
 	minBatchRoom      = 1000
 )
 
-// split divides a change into batches that each fit the budget.
-func split(ctx context.Context, source Source, whole Batch) ([]Batch, error) {
-	budget := whole.limits.ConversationBytes
+// split divides a change into batches that each fit the budget, and leave room in
+// it for look-ups unless the brief is too long for that.
+func split(ctx context.Context, change Change, whole Batch, limits Limits) ([]Batch, error) {
+	whole.limits = limits
+	batches, err := splitWithin(ctx, change, whole, limits.ConversationBytes-limits.lookupRoom())
+	if err != nil && limits.lookupRoom() > 0 {
+		return splitWithin(ctx, change, whole, limits.ConversationBytes)
+	}
+	return batches, err
+}
+
+func splitWithin(ctx context.Context, change Change, whole Batch, budget int) ([]Batch, error) {
 	empty := whole
 	empty.Files = nil
 	empty.around.Whole = wholeList(whole.Files, min(maxWholeListBytes, budget/16))
@@ -33,7 +42,7 @@ func split(ctx context.Context, source Source, whole Batch) ([]Batch, error) {
 	// proves too little, try again with less.
 	room := budget - empty.Delivery.Bytes - budget/100 - 1200
 	for room >= minBatchRoom {
-		batches, err := fill(ctx, source, empty, pack(whole.Files, room))
+		batches, err := fill(ctx, change, empty, pack(whole.Files, room))
 		if err != nil {
 			return nil, err
 		}
@@ -47,15 +56,16 @@ func split(ctx context.Context, source Source, whole Batch) ([]Batch, error) {
 		text.Count(empty.Delivery.Bytes, "byte"), text.Number(budget)).Try("shorten them, or raise --max-total-bytes")
 }
 
-// fill makes a measured batch of each group of files, with a map of its own.
-func fill(ctx context.Context, source Source, empty Batch, groups [][]Piece) ([]Batch, error) {
+// fill makes a measured batch of each group of files, with a brief and a map of its own.
+func fill(ctx context.Context, change Change, empty Batch, groups [][]Piece) ([]Batch, error) {
 	batches := make([]Batch, len(groups))
 	for i, files := range groups {
 		b := empty
 		b.Index = i + 1
 		b.Of = len(groups)
 		b.Files = files
-		nearby, err := source.Map(ctx, b.Paths(), len(empty.around.Map))
+		b.brief = change.Brief(b.readPaths())
+		nearby, err := change.Source.Map(ctx, b.Paths(), len(empty.around.Map))
 		if err != nil {
 			return nil, err
 		}

@@ -12,7 +12,8 @@ import (
 )
 
 // fit measures the whole change as one batch. Its hunks are widened, unless that
-// would pass the budget or turn an inline review into a fed one.
+// would pass the budget, take room from look-ups, or turn an inline review into a
+// fed one.
 //
 // A change whose diff alone passes the budget is not laid out at all, and its
 // bytes are those of the diff.
@@ -36,14 +37,15 @@ func fit(ctx context.Context, change Change, narrow Batch) (chosen Batch, narrow
 		return Batch{}, false, err
 	}
 	narrowIsFed := diffBytes > narrow.limits.TurnBytes
-	if wideFits && (wide.Delivery.Mode == proof.Inline || narrowIsFed) {
+	wanted := narrow.limits.Allowance(0, 0)
+	if wideFits && wide.Allowance == wanted && (wide.Delivery.Mode == proof.Inline || narrowIsFed) {
 		return wide, false, nil
 	}
 	narrow, err = narrow.measured()
 	if err != nil || narrow.Delivery.Bytes > budget {
 		return narrow, false, err
 	}
-	if wideFits && narrow.Delivery.Mode == proof.Fed {
+	if wideFits && wide.Allowance == narrow.Allowance && wide.Delivery.Mode == narrow.Delivery.Mode {
 		return wide, false, nil
 	}
 	return narrow, true, nil

@@ -86,6 +86,9 @@ func status(r result.Result) string {
 			fmt.Fprintf(&b, "batch %d: %s: %s\n", batch.Index, delivery(batch.Delivery), text.Paths(batch.Files))
 		}
 		fmt.Fprintf(&b, "Dry run: %s, %s. Nothing was sent.\n", text.Count(len(r.Files), "file"), delivery(*r.Delivery))
+		if r.Price != nil {
+			fmt.Fprintf(&b, "Price: %s.\n", r.Price)
+		}
 	case result.Rehearsed:
 		if r.Answer != "" {
 			b.WriteString("The stand-in echoed, from what reached it:\n")
@@ -137,6 +140,9 @@ func caveats(r result.Result) (all []string) {
 	}
 	if len(r.Batches) > 0 {
 		all = append(all, "This is the worst verdict of "+text.Count(len(r.Batches), "batch")+". No one conversation saw everything.")
+	}
+	if r.Restated {
+		all = append(all, "The first answer was unclear, so the model restated it.")
 	}
 	if r.Reused {
 		all = append(all, "This is a stored review of the same prompt, reused.")

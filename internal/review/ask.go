@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"slices"
 
-	"github.com/agy-review/agy-review/contract"
 	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/converse"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/history"
+	"github.com/agy-review/agy-review/internal/lookup"
+	"github.com/agy-review/agy-review/internal/plan"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/reviewer/choose"
 	"github.com/agy-review/agy-review/internal/text"
@@ -53,23 +55,59 @@ func ask(ctx context.Context, q Question, log *journal) (result.Result, error) {
 	defer release()
 	settings := w.sources.With(head.Config)
 	return within(ctx, w.opened, settings.Timeout, func(ctx context.Context) (result.Result, error) {
-		return followUp(ctx, w, settings, c, question, log)
+		server, err := reopen(ctx, w, q, settings, c.Reviewed, log)
+		if err != nil {
+			return result.Result{}, err
+		}
+		return followUp(ctx, w, settings, c, question, server, log)
 	})
 }
 
-func followUp(ctx context.Context, w workspace, settings config.Settings, c history.Conversation, question string, log *journal) (result.Result, error) {
+// reopen returns a server on the trees that were reviewed. If there are to be no
+// look-ups, it has no trees.
+func reopen(ctx context.Context, w workspace, q Question, settings config.Settings, reviewed *history.Reviewed, log *journal) (lookup.Server, error) {
+	if reviewed == nil || w.repo == nil || settings.Lookups == 0 {
+		return lookup.Server{}, nil
+	}
+	change, err := capture.Reopen(ctx, w.repo, reviewed.Trees, capture.Options{
+		Selection:   capture.Selection{Staged: reviewed.Staged},
+		Exclude:     reviewed.Exclude,
+		Include:     reviewed.Include,
+		UserExclude: config.Resolve(w.sources.User).Exclude,
+		Inputs:      reviewed.Inputs,
+		Keys:        choose.Keys(),
+		NoRedact:    q.NoRedact,
+	})
+	var diff *capture.Diff
+	if err == nil && change != nil {
+		diff, err = change.Render(ctx, narrowContext)
+	}
+	if err != nil || change == nil {
+		log.note("the work that was reviewed is no longer at hand as it was, so nothing can be looked up")
+		return lookup.Server{}, ctx.Err()
+	}
+	sent := slices.DeleteFunc(slices.Clone(diff.Files), func(f capture.File) bool { return !slices.Contains(reviewed.Paths, f.Path) })
+	return lookup.Server{Trees: change.Browser(slices.Concat(reviewed.Private, settings.Private)), Changed: diff.Files, Sent: sent}, nil
+}
+
+func followUp(ctx context.Context, w workspace, settings config.Settings, c history.Conversation, question string, server lookup.Server, log *journal) (result.Result, error) {
 	chosen, err := choose.Resume(settings, c.Route)
 	if err != nil {
 		return result.Result{}, err
 	}
 	// A stateless reviewer's history is ours, and only a good answer adds to it.
 	stateless := chosen.Identity().Limits.Stateless
-	token := rand.Text()[:12]
-	message := contract.FollowUp(question, token)
-	if len(message) > settings.MaxPromptBytes {
-		return result.Result{}, fault.New(fault.OverCap, "the question needs %d bytes, and one turn may hold %d", len(message), settings.MaxPromptBytes).
-			Try("shorten it")
+	bounds := limits(settings, chosen.Identity())
+	if server.Trees == nil {
+		bounds.Lookups = 0
 	}
+	script, err := plan.Question(question, rand.Text()[:12], c.Bytes, bounds)
+	if err != nil {
+		return result.Result{}, err
+	}
+	res := result.New(result.Reviewed)
+	res.Price = new(script.Allowance.Price(1))
+	log.tell("the question: %s", res.Price)
 	connection, err := chosen.Connect(ctx)
 	if err != nil {
 		return result.Result{}, err
@@ -83,21 +121,17 @@ func followUp(ctx context.Context, w workspace, settings config.Settings, c hist
 		return result.Result{}, err
 	}
 	session := connection.Open(c.State)
-	done := log.progress.Turn(Turn{Label: "the question", Bytes: len(message)})
-	answer, err := session.Send(ctx, message)
-	done()
-	if err != nil {
-		return result.Result{}, followUpFailure(ctx, c, err)
-	}
-	res := result.New(result.Reviewed)
+	words, said, err := converse.Ask(ctx, session, script, converse.Options{Serve: server.Serve, Watch: watch(plan.Batch{}, "", log)})
+	res.Lookups = said.Served
 	res.Usage = new(session.State().Usage.Plus(c.Usage, -1))
-	res.Answer, err = converse.WithoutToken(answer, token)
 	if err != nil {
-		return res, keep(w.store, followUpFailure(ctx, c, err), answer)
+		return res, keep(w.store, followUpFailure(ctx, c, err), said.Answers...)
 	}
+	res.Answer = words
 	res.ConversationID = c.ID
 	res.Model = cmp.Or(chosen.Identity().Model, config.UnknownModel)
 	c.State = session.State()
+	c.Bytes += said.Delivery.Bytes
 	c.Retired = false
 	return res, w.history.SaveConversation(c)
 }

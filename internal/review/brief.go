@@ -2,6 +2,8 @@ package review
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agy-review/agy-review/contract"
@@ -11,49 +13,77 @@ import (
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-// A brief is what the model is told before the artifact, masked.
+// A brief is all that the model may be told before the artifact, masked.
 type brief struct {
-	contract.Brief
-	ownFacts string // the caller's, without the standing ones
-	grounded bool   // a receipt may say so
+	mode     contract.Mode
+	standing []string // the facts that every review is given
+	facts    string   // the caller's own
+	decided  string
+	focus    []string
+	rules    []rule
 }
 
-func writeBrief(ctx context.Context, w workspace, t task, log *journal) (brief, error) {
-	facts, err := standingFacts(ctx, t.change, t.settings.Facts, log)
+// writeBrief gathers the brief for a review of some paths.
+func writeBrief(ctx context.Context, w workspace, t task, paths []string, log *journal) (brief, error) {
+	standing, err := committedTexts(ctx, t.change, t.settings.Facts, "the standing facts in %s are", log)
 	if err != nil {
 		return brief{}, err
 	}
-	b := brief{ownFacts: mask(t.change, "--facts", capture.OwnFacts(text.Unix(t.inputs.Facts)), log)}
-	if b.ownFacts != "" {
-		facts = append(facts, b.ownFacts)
+	b := brief{mode: t.Mode}
+	for _, file := range standing {
+		b.standing = append(b.standing, file.Text)
 	}
-	b.Mode = t.Mode
-	b.Facts = strings.Join(facts, "\n\n")
-	b.Decided = mask(t.change, "--decided", text.Trim(text.Unix(t.inputs.Decided)), log)
-	b.grounded = b.Facts != "" && !t.inputs.Ungrounded
+	if b.rules, err = readRules(ctx, t.change, t.settings.Rules, paths, log); err != nil {
+		return brief{}, err
+	}
+	b.facts = mask(t.change, "--facts", capture.OwnFacts(text.Unix(t.inputs.Facts)), log)
+	b.decided = mask(t.change, "--decided", text.Trim(text.Unix(t.inputs.Decided)), log)
 	for _, topic := range t.inputs.Focus {
 		topic = text.Trim(text.Unix(topic))
 		if topic != "" {
-			b.Focus = append(b.Focus, mask(t.change, "--focus", topic, log))
+			b.focus = append(b.focus, mask(t.change, "--focus", topic, log))
 		}
 	}
-	if b.Focus != nil {
-		log.tell("focus: %s", text.Clip(strings.Join(b.Focus, "; "), 200))
+	if b.focus != nil {
+		log.tell("focus: %s", text.Clip(strings.Join(b.focus, "; "), 200))
 	}
 
-	if b.Facts != "" {
+	if b.forPaths(paths).Facts != "" {
 		return b, nil
 	}
-	if t.Mode == contract.Code && !t.inputs.Ungrounded && !t.Probe {
+	if t.needsFacts() {
 		return brief{}, noFacts(ctx, w, t.change)
 	}
 	log.note("WARNING: no facts were given, so this review is UNGROUNDED and the model has to guess; pass --facts")
 	return b, nil
 }
 
-// standingFacts reads files from the old side, so that a change cannot vouch for itself.
-func standingFacts(ctx context.Context, change *capture.Change, paths []string, log *journal) ([]string, error) {
-	var facts []string
+func (t task) needsFacts() bool { return t.Mode == contract.Code && !t.inputs.Ungrounded && !t.Probe }
+
+// forPaths returns what one conversation is told: only the rules that its files
+// match. The repository's words come before the caller's.
+func (b brief) forPaths(paths []string) contract.Brief {
+	told := contract.Brief{Mode: b.mode, Decided: b.decided}
+	facts := slices.Clone(b.standing)
+	for _, r := range b.rules {
+		if slices.ContainsFunc(paths, r.matches) {
+			facts = addNew(facts, r.facts...)
+			told.Focus = addNew(told.Focus, r.focus...)
+			told.Guides = addNew(told.Guides, r.guides...)
+		}
+	}
+	if b.facts != "" {
+		facts = append(facts, b.facts)
+	}
+	told.Facts = strings.Join(facts, "\n\n")
+	told.Focus = append(told.Focus, b.focus...)
+	return told
+}
+
+// committedTexts reads files from the old side, so that a change cannot vouch for
+// itself. What says what they are, in the note for one that is not there.
+func committedTexts(ctx context.Context, change *capture.Change, paths []string, what string, log *journal) ([]contract.Guide, error) {
+	var texts []contract.Guide
 	for _, path := range paths {
 		file, err := change.StandingFacts(ctx, capture.Old, path)
 		switch {
@@ -62,13 +92,13 @@ func standingFacts(ctx context.Context, change *capture.Change, paths []string, 
 		case err != nil: // this change may be the one that mends the file
 			log.note(err.Error())
 		case !file.Found:
-			log.note("the standing facts in " + text.Path(path) + " are not committed on the old side, so they are not sent")
+			log.note(fmt.Sprintf(what, text.Path(path)) + " not committed on the old side, so they are not sent")
 		case file.Body != "":
 			log.masks(path, file.Masks)
-			facts = append(facts, file.Body)
+			texts = append(texts, contract.Guide{Path: path, Text: file.Body})
 		}
 	}
-	return facts, nil
+	return texts, nil
 }
 
 func noFacts(ctx context.Context, w workspace, change *capture.Change) error {

@@ -35,7 +35,7 @@ func prepareCode(ctx context.Context, w workspace, t task, log *journal) (subjec
 		return subject{}, nil
 	}
 
-	b, err := writeBrief(ctx, w, t, log)
+	b, err := writeBrief(ctx, w, t, readPaths(t.change.Files), log)
 	if err != nil {
 		return subject{}, err
 	}
@@ -48,30 +48,45 @@ func prepareCode(ctx context.Context, w workspace, t task, log *journal) (subjec
 		return subject{}, err
 	}
 	planned, err := plan.Code(ctx, plan.Change{
-		Brief:  b.Brief,
+		Brief:  b.forPaths,
+		Ask:    plan.Ask{Language: t.settings.Language, Later: t.inputs.earlier != nil},
 		Files:  diff.Files,
 		Around: around,
 		Source: diff,
 		Widen:  t.settings.Context == config.AutoContext,
 		Split:  t.splits(),
-	}, limits(t))
+	}, limits(t.settings, t.identity))
 	if err != nil {
 		return subject{}, suggestSplit(t, diff, err)
+	}
+	if t.needsFacts() && slices.ContainsFunc(planned.Batches, func(b plan.Batch) bool { return b.Brief().Facts == "" }) {
+		return subject{}, noFacts(ctx, w, t.change) // only a rule gives any, and it does not match every batch
 	}
 	if planned.Narrowed {
 		log.tell("context: three lines, as whole functions would not fit")
 	}
 	s := subject{
-		label:    t.change.Label,
-		files:    listFiles(planned.Files),
-		batches:  t.Shard.take(planned.Batches, log),
-		grounded: b.grounded,
-		cites:    citesInChange(ctx, diff),
-		next:     nextRound(t, b, around.References, len(planned.Batches) == 1),
+		label:   t.change.Label,
+		files:   listFiles(planned.Files),
+		batches: t.Shard.take(planned.Batches, log),
+		changed: diff.Files,
+		cites:   citesInChange(ctx, diff),
+		next:    nextRound(t, b, around.References, len(planned.Batches) == 1),
 	}
 	log.subject(s.label, s.files)
 	reportSentMasks(s.batches, log)
 	return s, nil
+}
+
+// readPaths returns the paths of the files that are not left out.
+func readPaths(files capture.Files) []string {
+	var paths []string
+	for _, f := range files {
+		if f.Omitted == "" {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
 }
 
 func render(ctx context.Context, t task, log *journal) (*capture.Diff, error) {
@@ -118,12 +133,13 @@ func suggestSplit(t task, diff *capture.Diff, err error) error {
 	if t.After != "" {
 		flags = "replace --after by --split"
 	}
-	turns := 0
+	turns, worst := 0, 0
 	for _, batch := range over.IfSplit {
 		turns += batch.Delivery.Turns
+		worst += batch.Delivery.Turns + batch.Allowance.Turns()
 	}
-	if turns > t.settings.TurnLimit(true) {
-		flags += fmt.Sprintf(" --max-turns %d", turns)
+	if worst > t.settings.TurnLimit(true) {
+		flags += fmt.Sprintf(" --max-turns %d", worst)
 	}
 	return over.Refusal.Try("%s to review it as %s in %s; or %s", flags, text.Count(len(over.IfSplit), "batch"), text.Count(turns, "turn"), otherwise)
 }

@@ -9,9 +9,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/converse"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/history"
+	"github.com/agy-review/agy-review/internal/lookup"
 	"github.com/agy-review/agy-review/internal/plan"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/reviewer"
@@ -23,6 +25,7 @@ type outcome struct {
 	batch    plan.Batch
 	delivery result.Delivery
 	usage    result.Usage
+	served   []result.Lookup
 
 	review    *history.Review // once it is reviewed
 	reused    bool
@@ -36,6 +39,9 @@ func notSent(orders []order) []outcome {
 	outcomes := make([]outcome, len(orders))
 	for i, o := range orders {
 		outcomes[i] = outcome{batch: o.Batch, delivery: o.Delivery, review: o.stored, reused: o.stored != nil}
+		if o.stored != nil {
+			outcomes[i].served = o.stored.Result.Lookups
+		}
 	}
 	return outcomes
 }
@@ -50,7 +56,7 @@ func deliver(ctx context.Context, w workspace, t task, s subject, orders []order
 	if err != nil {
 		return nil, err
 	}
-	send := sender{task: t, store: w.store, record: record, turns: turns, log: log}
+	send := sender{task: t, store: w.store, record: record, trees: t.change.Browser(t.settings.Private), changed: s.changed, turns: turns, log: log}
 	if slices.ContainsFunc(orders, func(o order) bool { return o.stored == nil }) {
 		send.connection, err = chosen.Connect(ctx)
 		if err != nil {
@@ -92,6 +98,8 @@ type sender struct {
 	connection reviewer.Connection
 	store      store.Store
 	record     recorder
+	trees      *capture.Browser
+	changed    capture.Files
 	turns      dump
 	log        *journal
 }
@@ -108,40 +116,26 @@ func (s sender) batch(ctx context.Context, o order) (outcome, error) {
 
 	session := s.connection.Open(reviewer.State{})
 	said, err := converse.Review(ctx, session, script, converse.Options{
-		ProofRetries: s.task.settings.ProofRetries,
-		Watch:        s.watch(o.Batch),
+		Serve: lookup.Server{Trees: s.trees, Changed: s.changed, Sent: o.Sent()}.Serve,
+		Watch: watch(o.Batch, s.turns, s.log),
 	})
 	out.delivery = said.Delivery
+	out.served = said.Served
 	out.usage = session.State().Usage
 	if err != nil {
-		return out, s.failure(fault.From(ctx, err), said.Rejected...)
+		return out, s.failure(fault.From(ctx, err), said.Answers...)
 	}
 	if !s.task.spends() {
 		out.rehearsed = true
-		out.echoes, _, _ = strings.Cut("\n"+said.Answer, "\n### Verdict")
+		out.echoes, _, _ = strings.Cut("\n"+said.Answer(), "\n### Verdict")
 		return out, nil
 	}
 	review, err := s.record.issue(ctx, o, conversation{Outcome: said, state: session.State(), version: s.connection.Version()}, entries)
 	if err != nil {
-		return out, s.failure(fault.From(ctx, fmt.Errorf("the receipt could not be written: %w", err)), said.Answer)
+		return out, s.failure(fault.From(ctx, fmt.Errorf("the receipt could not be written: %w", err)), said.Answers...)
 	}
 	out.review = &review
 	return out, nil
-}
-
-// watch dumps and reports each turn of a batch.
-func (s sender) watch(batch plan.Batch) func(label, message string) (func(), error) {
-	sent := 0
-	return func(label, message string) (func(), error) {
-		sent++
-		if err := s.turns.write(batch, sent, message); err != nil {
-			return nil, err
-		}
-		if batch.Of > 1 {
-			label = fmt.Sprintf("batch %d, %s", batch.Index, label)
-		}
-		return s.log.progress.Turn(Turn{Label: label, Bytes: len(message)}), nil
-	}
 }
 
 // failure completes the hint of a batch that failed after some answers.

@@ -28,12 +28,9 @@ func prepareDocument(ctx context.Context, w workspace, t task, log *journal) (su
 		return subject{}, fault.New(fault.BadInput, "%s is empty", label).Try("check that it was saved, and is the right file")
 	}
 	log.tell("reviewing %s", label)
-	b, err := writeBrief(ctx, w, t, log)
-	if err != nil {
-		return subject{}, err
-	}
 
-	s := subject{label: label, grounded: b.grounded}
+	s := subject{label: label}
+	var paths []string // that rules may match
 	var body string
 	if t.Mode == contract.Plan {
 		body = mask(t.change, name, text.Unix(t.Document), log)
@@ -44,6 +41,7 @@ func prepareDocument(ctx context.Context, w workspace, t task, log *journal) (su
 		patches := patch.Parse(body)
 		for _, f := range patches {
 			s.files = append(s.files, result.File{Path: cmp.Or(f.Path, f.OldPath, name)})
+			paths = append(paths, cmp.Or(f.Path, f.OldPath))
 		}
 		s.cites = citesInPatches(patches)
 		noteLegacy(patches, log)
@@ -52,7 +50,18 @@ func prepareDocument(ctx context.Context, w workspace, t task, log *journal) (su
 		log.note(text.Path(name) + " holds no unified diff, so no citation can be checked; for prose, use agy-review plan")
 	}
 	log.subject(label, s.files)
-	planned, err := plan.Document(b.Brief, body, limits(t))
+	b, err := writeBrief(ctx, w, t, paths, log)
+	if err != nil {
+		return subject{}, err
+	}
+	bounds := limits(t.settings, t.identity)
+	if !t.looksUp(w) {
+		bounds.Lookups = 0
+	}
+	if t.Mode == contract.Plan && w.repo == nil && t.asksForLookups() {
+		log.note("there is no repository here, so nothing can be looked up")
+	}
+	planned, err := plan.Document(b.forPaths(paths), body, plan.Ask{Language: t.settings.Language}, bounds)
 	s.batches = planned.Batches
 	return s, err
 }

@@ -116,7 +116,8 @@ func baseAfterRebase(ctx context.Context, repo *git.Repo, branch string, s captu
 	return trunk
 }
 
-// captureChange fixes the trees. A plan or a diff has only HEAD, for its config.
+// captureChange fixes the trees. Without look-ups, a plan or a diff needs only
+// HEAD, for its config.
 func captureChange(ctx context.Context, w workspace, req Request, in inputs) (*capture.Change, error) {
 	o := capture.Options{
 		Selection:   in.Selection,
@@ -130,7 +131,7 @@ func captureChange(ctx context.Context, w workspace, req Request, in inputs) (*c
 	for _, a := range in.attachments {
 		o.Attach = append(o.Attach, a.candidates...)
 	}
-	if req.Mode != contract.Code {
+	if !req.looksUp(w) {
 		return capture.Committed(ctx, w.repo, o)
 	}
 	return capture.Capture(ctx, w.repo, o)

@@ -26,6 +26,7 @@ func merge(req Request, planned result.Result, outcomes []outcome, log *journal)
 	for _, o := range outcomes {
 		delivery = plan.Total(delivery, o.delivery)
 		usage = usage.Plus(o.usage, 1)
+		res.Lookups = append(res.Lookups, o.served...)
 		if o.err != nil {
 			failed = append(failed, o)
 		}
@@ -63,6 +64,7 @@ func reviewed(res result.Result, outcomes []outcome) result.Result {
 		res.Resolved = append(res.Resolved, got.Resolved...)
 		res.Questions = append(res.Questions, got.Questions...)
 		res.Model = got.Model
+		res.Restated = res.Restated || got.Restated
 		res.Reused = res.Reused && o.reused
 		if o.batch.Of == 1 {
 			res.ConversationID = got.ConversationID

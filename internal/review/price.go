@@ -2,67 +2,66 @@ package review
 
 import (
 	"cmp"
-	"context"
-	"sync"
-	"time"
+	"fmt"
 
-	"github.com/agy-review/agy-review/internal/config"
-	"github.com/agy-review/agy-review/internal/coverage"
 	"github.com/agy-review/agy-review/internal/fault"
-	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/plan"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/text"
 	"github.com/agy-review/agy-review/proof"
 )
 
-// An order is a batch, and the stored review that makes it free, if there is one.
-type order struct {
-	plan.Batch
-	key    history.ReuseKey
-	stored *history.Review
+// priceOf adds up what the batches with no stored review may cost.
+func priceOf(orders []order) (price result.Price, pending int) {
+	for _, o := range orders {
+		if o.stored != nil {
+			continue
+		}
+		pending++
+		price = price.Plus(o.Allowance.Price(o.Delivery.Turns))
+	}
+	return price, pending
 }
 
-// findStored gives each batch the stored review of the same prompt, if there is
-// one that the gate would take.
-func findStored(ctx context.Context, w workspace, t task, s subject, log *journal) []order {
-	policy := sync.OnceValue(func() config.Policy { return coverage.LikelyPolicy(ctx, w.repo, t.change) })
-	orders := make([]order, len(s.batches))
-	for i, batch := range s.batches {
-		key := history.ReuseKey{Prompt: batch.Digest, Reviewer: t.identity, Grounded: s.grounded, Probe: t.Probe, Files: batch.Entries()}
-		orders[i] = order{Batch: batch, key: key}
-		if t.Fresh || t.Rehearse != "" {
-			continue
-		}
-		review, stored, found := w.history.Reusable(key)
-		if !found {
-			continue
-		}
-		if stored.Attests() == nil {
-			if why := policy().Refuses(stored.Receipt, time.Now()); why != nil {
-				log.tell("not reusing receipt %s: %v", stored.ID, why)
-				continue
-			}
-		}
-		orders[i].stored = &review
+// withinLimit cuts the allowance of each batch until the worst case fits
+// --max-turns. Look-ups that were asked for by name are not cut, but refused.
+func withinLimit(t task, orders []order, reorder func(plan.Batch) order, log *journal) ([]order, error) {
+	limit := t.settings.TurnLimit(t.splits())
+	price, pending := priceOf(orders)
+	if limit == 0 || price.MaxTurns <= limit || price.Lookups > 0 && t.settings.Given("lookups") {
+		return orders, nil
 	}
-	return orders
+	each := max(limit-price.Turns, 0) / pending
+	cut := make([]order, len(orders))
+	for i, o := range orders {
+		cut[i] = o
+		if o.stored != nil {
+			continue
+		}
+		batch, err := o.WithAtMost(each)
+		if err != nil {
+			return nil, err
+		}
+		cut[i] = reorder(batch)
+	}
+	if less, _ := priceOf(cut); less.MaxTurns > limit {
+		return orders, nil // it is refused either way, and the refusal names the whole price
+	}
+	log.note(fmt.Sprintf("--max-turns is %d, which leaves each conversation %s for look-ups and for asking again; --max-turns %d allows them all",
+		limit, text.Count(each, "turn"), price.MaxTurns))
+	return cut, nil
 }
 
 // announce states the price before anything is spent, and holds it to --max-turns.
 func announce(t task, s subject, orders []order, log *journal) (result.Result, error) {
 	var whole result.Delivery
-	due, reused := 0, 0
 	for _, o := range orders {
 		whole = plan.Total(whole, o.Delivery)
-		if o.stored != nil {
-			reused++
-		} else {
-			due += o.Delivery.Turns
-		}
 	}
+	price, pending := priceOf(orders)
 	planned := result.New(result.Planned)
 	planned.Delivery = &whole
+	planned.Price = &price
 	planned.Model = t.identity.Model
 
 	how := "inline"
@@ -72,21 +71,21 @@ func announce(t task, s subject, orders []order, log *journal) (result.Result, e
 	case whole.Mode == proof.Fed:
 		how = "fed in " + text.Count(whole.Parts, "part")
 	}
-	price := text.Count(due, "turn")
-	if reused > 0 {
-		price += ", as " + text.Count(reused, "stored review") + " can be reused (--fresh asks again)"
+	reuse := ""
+	if pending < len(orders) {
+		reuse = ", as " + text.Count(len(orders)-pending, "stored review") + " can be reused (--fresh asks again)"
 	}
-	log.tell("%s, %s, %s: %s", text.Count(len(s.files), "file"), text.Count(whole.Bytes, "byte"), how, price)
+	log.tell("%s, %s, %s: %s%s", text.Count(len(s.files), "file"), text.Count(whole.Bytes, "byte"), how, price, reuse)
 	if t.identity.Limits.Stateless && t.identity.Place != "" && t.Rehearse == "" {
 		log.tell("the reviewer is %s, at %s", cmp.Or(t.identity.Model, t.identity.Name), t.identity.Place)
 	}
 
 	limit := t.settings.TurnLimit(t.splits())
-	if limit == 0 || due <= limit {
+	if limit == 0 || price.MaxTurns <= limit {
 		return planned, nil
 	}
-	err := fault.New(fault.TooManyTurns, "this run would pay for %s, and --max-turns is %d", text.Count(due, "turn"), limit).
-		Try("pass --max-turns %d, take a share with --shard, or leave files out with --exclude", due)
+	err := fault.New(fault.TooManyTurns, "this run could pay for %s, and --max-turns is %d", text.Count(price.MaxTurns, "turn"), limit).
+		Try("pass --max-turns %d, lower --lookups, take a share with --shard, or leave files out with --exclude", price.MaxTurns)
 	if t.spends() {
 		return planned, err
 	}

@@ -91,7 +91,7 @@ func (r recorder) issue(ctx context.Context, o order, c conversation, entries fu
 		Time:     time.Now().UTC(),
 		Mode:     r.task.Mode,
 		Verdict:  res.Verdict,
-		Grounded: r.subject.grounded,
+		Grounded: o.key.Grounded,
 		Probe:    r.task.Probe,
 		Model:    cmp.Or(o.key.Reviewer.Model, config.UnknownModel),
 		Effort:   o.key.Reviewer.Effort,
@@ -100,7 +100,7 @@ func (r recorder) issue(ctx context.Context, o order, c conversation, entries fu
 			Prompt:  o.Digest,
 			Facts:   receipt.Digest(o.Brief().Facts),
 			Decided: receipt.Digest(o.Brief().Decided),
-			Answer:  receipt.Digest(c.Answer),
+			Answer:  receipt.Digest(c.Answer()),
 		},
 		Files: files,
 	}, c.Proof)
@@ -114,11 +114,33 @@ func (r recorder) issue(ctx context.Context, o order, c conversation, entries fu
 	stored := store.Stored{Receipt: issued, Data: data}
 	res.Model = issued.Model
 	res.Delivery = &c.Delivery
+	res.Lookups = c.Served
+	res.Restated = c.Restated()
 	res.ConversationID = c.state.ID
 	res.Receipt = new(r.workspace.store.Describe(stored))
-	review := history.Review{Result: res, Answer: c.Answer, Digest: receipt.Digest(string(data))}
-	kept := history.Conversation{State: c.state, Route: choose.RouteOf(r.task.settings)}
-	return review, r.workspace.history.Save(review, stored, o.key, kept)
+	review := history.Review{Result: res, Answer: c.Answer(), Digest: receipt.Digest(string(data))}
+	if c.Restated() {
+		review.Unclear = c.Answers[0]
+	}
+	return review, r.workspace.history.Save(review, stored, o.key, r.forFollowUps(o.Batch, c))
+}
+
+// forFollowUps returns what a later question needs of a conversation.
+func (r recorder) forFollowUps(batch plan.Batch, c conversation) history.Conversation {
+	t := r.task
+	kept := history.Conversation{State: c.state, Route: choose.RouteOf(t.settings), Bytes: c.Delivery.Bytes}
+	if t.looksUp(r.workspace) && t.settings.Lookups > 0 {
+		kept.Reviewed = &history.Reviewed{
+			Trees:   t.change.Trees,
+			Staged:  t.inputs.Selection.Staged,
+			Paths:   batch.Paths(),
+			Inputs:  t.inputs.Inputs,
+			Exclude: t.inputs.Exclude,
+			Include: t.inputs.Include,
+			Private: t.settings.Private,
+		}
+	}
+	return kept
 }
 
 // finish makes a review, new or reused, the latest, and signs its receipt.

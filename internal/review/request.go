@@ -61,3 +61,14 @@ func (req Request) splits() bool { return req.Split || req.Shard.Count > 0 }
 
 // spends reports whether the review goes to a real model.
 func (req Request) spends() bool { return !req.DryRun && req.Rehearse == "" }
+
+// looksUp reports whether the model may be shown the repository. For a plan that
+// must be asked for, as its author may not expect any code to be sent.
+func (req Request) looksUp(w workspace) bool {
+	return req.Mode == contract.Code || req.Mode == contract.Plan && w.repo != nil && req.asksForLookups()
+}
+
+func (req Request) asksForLookups() bool {
+	flags := config.Resolve(req.Flags)
+	return flags.Given("lookups") && flags.Lookups > 0
+}

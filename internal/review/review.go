@@ -69,7 +69,10 @@ func review(ctx context.Context, w workspace, t task, chosen reviewer.Reviewer, 
 	if err != nil || len(s.batches) == 0 {
 		return result.New(result.Empty), err
 	}
-	orders := findStored(ctx, w, t, s, log)
+	orders, err := placeOrders(ctx, w, t, s, log)
+	if err != nil {
+		return result.Result{}, err
+	}
 	planned, err := announce(t, s, orders, log)
 	if err != nil {
 		return planned, err

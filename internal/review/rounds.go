@@ -19,9 +19,9 @@ var relative = text.Pattern(`[~^]|^(?:@|HEAD|)$`)
 func nextRound(t task, b brief, attached []assemble.Reference, whole bool) *history.Round {
 	next := t.inputs.Round
 	next.Follows = whole
-	next.Facts = b.ownFacts
-	next.Decided = b.Decided
-	next.Focus = b.Focus
+	next.Facts = b.facts
+	next.Decided = b.decided
+	next.Focus = b.focus
 	for _, reference := range attached {
 		next.Attach = append(next.Attach, reference.Path)
 	}

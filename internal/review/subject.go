@@ -4,20 +4,23 @@ import (
 	"context"
 
 	"github.com/agy-review/agy-review/contract"
+	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/cite"
+	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/plan"
 	"github.com/agy-review/agy-review/internal/result"
+	"github.com/agy-review/agy-review/internal/reviewer"
 )
 
 // A subject is what is under review, planned and ready to send.
 type subject struct {
-	label    string // the range, in words
-	files    []result.File
-	batches  []plan.Batch // those that this run takes; none if there is nothing to review
-	grounded bool
-	cites    cite.Subject   // what findings' places are checked against
-	next     *history.Round // what a code review hands on
+	label   string // the range, in words
+	files   []result.File
+	batches []plan.Batch   // those that this run takes; none if there is nothing to review
+	changed capture.Files  // the whole change, for look-ups
+	cites   cite.Subject   // what findings' places are checked against
+	next    *history.Round // what a code review hands on
 }
 
 func prepare(ctx context.Context, w workspace, t task, log *journal) (subject, error) {
@@ -27,10 +30,15 @@ func prepare(ctx context.Context, w workspace, t task, log *journal) (subject, e
 	return prepareDocument(ctx, w, t, log)
 }
 
-func limits(t task) plan.Limits {
-	s := t.settings
-	l := plan.Limits{TurnBytes: s.MaxPromptBytes, ConversationBytes: s.MaxTotalBytes, SealBytes: s.SealBytes}
-	if t.identity.Limits.Stateless {
+func limits(s config.Settings, identity reviewer.Identity) plan.Limits {
+	l := plan.Limits{
+		TurnBytes:         s.MaxPromptBytes,
+		ConversationBytes: s.MaxTotalBytes,
+		SealBytes:         s.SealBytes,
+		Lookups:           s.Lookups,
+		ProofRetries:      s.ProofRetries,
+	}
+	if identity.Limits.Stateless {
 		l.TurnBytes = l.ConversationBytes
 		l.OneTurn = true
 	}

@@ -78,7 +78,7 @@ func Run(ctx context.Context, o Options) (out Outcome, err error) {
 			return out, err
 		}
 	}
-	write(config.FileName, withBulk(ctx, repo, settings), 0o644)
+	write(config.FileName, withBulk(ctx, repo, settings)+offerGuides(repo.Root), 0o644)
 	write(FactsFile, capture.FactsTemplate, 0o644)
 	if o.Workflow {
 		write(".github/workflows/agy-review.yml", workflowFile, 0o644)

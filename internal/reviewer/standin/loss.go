@@ -10,7 +10,7 @@ import (
 // A Loss is a way in which input or an echo goes wrong, with no sign of it.
 type Loss string
 
-// The losses. The first six damage what arrives, and the rest what is echoed.
+// The losses. The first six damage what arrives, and the next four what is echoed.
 const (
 	None      Loss = "none"
 	DropPart  Loss = "drop-part" // the last part never arrives
@@ -23,12 +23,19 @@ const (
 	NoEcho    Loss = "no-echo"   // the first address goes unanswered
 	NextLine  Loss = "next-line" // the first address is answered from the one after
 	OneChar   Loss = "one-char"  // the first echo is wrong in its last character
+
+	// With these the stand-in asks for a look-up, and loses some of the reply.
+	DropReply  Loss = "reply-dropped"
+	CutReply   Loss = "reply-cut"    // its last third
+	ElideReply Loss = "reply-elided" // 17 KiB from its middle
 )
 
 // Losses returns every loss but [None].
 func Losses() []Loss {
-	return []Loss{DropPart, CutTail, HeadOnly, Elide, LoseFacts, Summarise, Replay, NoEcho, NextLine, OneChar}
+	return []Loss{DropPart, CutTail, HeadOnly, Elide, LoseFacts, Summarise, Replay, NoEcho, NextLine, OneChar, DropReply, CutReply, ElideReply}
 }
+
+func (l Loss) strikesReply() bool { return l == DropReply || l == CutReply || l == ElideReply }
 
 // messageLimit is where the real agy cuts a message, its own framing aside.
 const messageLimit = 192000 - 130
@@ -48,6 +55,12 @@ func (l Loss) damage(messages []string) {
 	messages[last] = messages[last][:at]
 	defer func() { messages[last] += request }()
 
+	if l.strikesReply() {
+		if reply, ok := strings.CutPrefix(messages[last], replyLead); ok {
+			messages[last] = replyLead + l.damageReply(reply)
+		}
+		return
+	}
 	first := messages[0]
 	change := strings.Index(first, "\n=== DIFF ===\n") + 1
 	switch l {
@@ -65,9 +78,7 @@ func (l Loss) damage(messages []string) {
 				longest = i
 			}
 		}
-		m := messages[longest]
-		gap := min(17<<10, len(m))
-		messages[longest] = m[:(len(m)-gap)/2] + "\n[...]\n" + m[(len(m)+gap)/2:]
+		messages[longest] = elided(messages[longest])
 	case LoseFacts:
 		if part := strings.Index(first, "\n--- BEGIN CHANGE-SET PART "); part >= 0 && part < change {
 			change = part + 1
@@ -77,6 +88,21 @@ func (l Loss) damage(messages []string) {
 		clear(messages)
 		messages[0] = "The user sent a change set for review.\n"
 	}
+}
+
+func (l Loss) damageReply(reply string) string {
+	switch l {
+	case CutReply:
+		return truncated(reply, len(reply)*2/3)
+	case ElideReply:
+		return elided(reply)
+	}
+	return ""
+}
+
+func elided(message string) string {
+	gap := min(17<<10, len(message))
+	return message[:(len(message)-gap)/2] + "\n[...]\n" + message[(len(message)+gap)/2:]
 }
 
 func truncated(message string, keep int) string {

@@ -28,7 +28,7 @@ func (connection) Notes() []string { return nil }
 func (connection) Close()          {}
 
 func (c connection) Open(reviewer.State) reviewer.Session {
-	return &session{memory: Memory{Loss: c.loss}}
+	return &session{memory: Memory{Loss: c.loss, Curious: c.loss == None}}
 }
 
 type session struct{ memory Memory }

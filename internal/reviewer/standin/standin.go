@@ -23,10 +23,17 @@ type Memory struct {
 	Messages []string
 	Loss     Loss
 	Review   string // stands in for [Review], if set
+	Restated string // stands in for Review when it is asked to restate that, if set
+	// Needs are the requests of each round of look-ups. They are made whether or not
+	// a round is on offer.
+	Needs []string
+	// Curious makes it ask once, if it may, for the start of the first changed file.
+	Curious bool
 }
 
 const (
 	acknowledge = "Reply with the one word OK.\n"
+	restateLead = "A program reads your answer"
 	answerTitle = "\n## Your answer\n"
 	addressList = "\nRequested addresses, one per line:\n"
 )
@@ -37,19 +44,28 @@ func (m *Memory) Hear(message string) string {
 	m.Loss.damage(m.Messages)
 	message = m.Messages[len(m.Messages)-1]
 
-	lines := strings.Split(strings.TrimSuffix(message, "\n"), "\n")
-	if token, ok := strings.CutPrefix(lines[len(lines)-1], "token: "); ok {
-		return "token: " + token + "\nThe stand-in was asked a question, and has no opinion.\n"
-	}
 	at := strings.LastIndex(message, answerTitle)
-	if at < 0 || strings.HasSuffix(message, acknowledge) {
+	request := message[max(at, 0):]
+	token := ""
+	if last := strings.LastIndex(message, "\ntoken: "); last >= 0 && strings.Count(message[last:], "\n") == 2 {
+		token = strings.TrimSpace(message[last+len("\ntoken: "):])
+	}
+	if token == "" && (at < 0 || strings.HasSuffix(message, acknowledge)) {
 		return "OK\n"
 	}
-	request := message[at:]
+	if m.Restated != "" && strings.HasPrefix(message, restateLead) {
+		return m.Restated
+	}
+	if need := m.need(request); need != "" {
+		return "### Need\n" + need + "\n"
+	}
 	var answer strings.Builder
 	if _, list, ok := strings.Cut(request, addressList); ok {
 		list, _, _ = strings.Cut(list, "\n\n")
 		answer.WriteString("### Delivery proof\n```\n" + strings.Join(m.echoes(strings.Split(list, "\n")), "\n") + "\n```\n\n")
+	}
+	if token != "" {
+		return answer.String() + "token: " + token + "\nThe stand-in was asked a question, and has no opinion.\n"
 	}
 	if m.Review != "" {
 		return answer.String() + m.Review

@@ -10,7 +10,9 @@
 //	STANDIN_LOG      a file that gets one JSON line per process: args, dir, env, message
 //	STANDIN_VERSION  what --version prints; from 1.4.12 its help lists --settings
 //	STANDIN_REVIEW   a file of sections to put after the echoes
+//	STANDIN_RESTATED a file to give when it is asked to restate those
 //	STANDIN_ANSWER   a file to give as the whole answer
+//	STANDIN_NEED     look-ups to ask for first: a line each, with a blank line between rounds
 //	STANDIN_LOSS     a [standin.Loss]
 //	STANDIN_FAULT    a way to misbehave: see fault.go
 //	STANDIN_STDOUT, STANDIN_STDERR, STANDIN_EXIT
@@ -140,7 +142,10 @@ func (t *turn) answer(message string) int {
 	if status, ended := t.midTurn(); ended {
 		return status
 	}
-	memory := standin.Memory{Messages: t.state.Messages, Loss: standin.Loss(t.setting("LOSS")), Review: t.file("REVIEW")}
+	memory := standin.Memory{Messages: t.state.Messages, Loss: standin.Loss(t.setting("LOSS")), Review: t.file("REVIEW"), Restated: t.file("RESTATED")}
+	if needs := t.setting("NEED"); needs != "" {
+		memory.Needs = strings.Split(needs, "\n\n")
+	}
 	response := cmp.Or(t.file("ANSWER"), memory.Hear(message))
 	definition, _ := os.ReadFile(filepath.Join(".agents", "agents", t.agent+".md")) // without it, the default agent runs
 	if m := regexp.MustCompile(`marker, it is (\w+)`).FindSubmatch(definition); m != nil && strings.HasPrefix(message, "Give your agent marker") && t.setting("FAULT") != "default-agent" {

@@ -19,7 +19,7 @@ func TestWithoutToken(t *testing.T) {
 		"token: %\n":                 "",
 		"token: AAAAAAAAAAAA\nYes.":  "",
 	} {
-		if got, err := WithoutToken(strings.ReplaceAll(answer, "%", token), token); got != want || (err != nil) != (want == "") {
+		if got, err := withoutToken(strings.ReplaceAll(answer, "%", token), token); got != want || (err != nil) != (want == "") {
 			t.Errorf("%q: got %q, %v; want %q", answer, got, err, want)
 		}
 	}
