@@ -142,7 +142,7 @@ func TestALongReplyIsCutWhereItCanGoOn(t *testing.T) {
 	}
 	inOrder(t, w.lookUp(m[2]), "the change:\n", m[3]+"| var long_000"+m[1])
 
-	res := w.needing("file long.go", "uses long").review("--max-total-bytes", "20000")
+	res := w.needing("file long.go", "uses long").review("--fresh", "--max-total-bytes", "20000")
 	if res.Delivery.Bytes > 20000 || len(res.Lookups) != 2 {
 		t.Errorf("got %+v", res.Delivery)
 	}

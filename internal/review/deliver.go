@@ -40,6 +40,7 @@ func notSent(orders []order) []outcome {
 	for i, o := range orders {
 		outcomes[i] = outcome{batch: o.Batch, delivery: o.Delivery, review: o.stored, reused: o.stored != nil}
 		if o.stored != nil {
+			outcomes[i].delivery = *o.stored.Result.Delivery
 			outcomes[i].served = o.stored.Result.Lookups
 		}
 	}
