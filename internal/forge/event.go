@@ -1,4 +1,3 @@
-// Package forge knows GitHub and GitLab: what their CI services say of a job.
 package forge
 
 import (

@@ -104,3 +104,9 @@ func (p Parcel) build(put putter) (string, error) {
 	who := fmt.Sprintf("agy-review <agy-review@localhost> %d +0000", p.Time.Unix())
 	return put("commit", fmt.Appendf(nil, "tree %s\nauthor %s\ncommitter %s\n\n%s\n", tree, who, who, p.Message))
 }
+
+// RemoteURL returns the URL of a remote, or "" if there is none of that name.
+func (r *Repo) RemoteURL(ctx context.Context, remote string) string {
+	url, _ := output(r.inRepo(ctx, "remote", "get-url", "--", remote), "") // git fails for an unknown name
+	return url
+}
