@@ -36,11 +36,13 @@ func markdown(r result.Result) string {
 
 var (
 	fence = text.Pattern("^\\s*(?:`{3,}[^`]*|~{3,}.*)$")
-	// blockMark would open a heading, a quotation, a table's rule or an underline.
-	blockMark = text.Pattern(`^(?:[#>=~:]|-[^ ]|-$)`)
+	// blockMark would open a heading, a quotation, a table's rule or an underline,
+	// or be one of GitLab's quick actions.
+	blockMark = text.Pattern(`^(?:[#>=~:/]|-[^ ]|-$)`)
 	listStart = text.Pattern(`^(?:(?:[-*+]|\d+[.)])\s+)*`)
-	// autolink is what GitHub would make a link, or a mention, with no markup at all.
-	autolink  = text.Pattern("(?i)[a-z0-9.+-]*(?:://|www\\.|@)(?:[^\\s*`]*[a-z0-9/])?")
+	// autolink is what a forge would make a link, a mention or a reference to an issue,
+	// with no markup at all.
+	autolink  = text.Pattern("(?i)[a-z0-9.+-]*(?:://|www\\.|@)(?:[^\\s*`]*[a-z0-9/])?|[\\w./-]*(?:[#!&]|\\bGH-)\\d+")
 	backticks = text.Pattern("`+")
 	active    = strings.NewReplacer(`\`, `\\`, "<", "&lt;", "`", "\\`", "[", `\[`, "|", `\|`, "&", "&amp;")
 )

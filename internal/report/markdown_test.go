@@ -25,6 +25,8 @@ var rewrites = map[string]string{
 	"![x](https://example.com/x.png)":       "!\\[x](`https://example.com/x.png`)",
 	"See www.example.com, or ask @someone.": "See `www.example.com`, or ask `@someone`.",
 	"://<a:b>":                              "`://<a:b`>",
+	"Fixes #12, o/r#3, GH-4 and !5.":        "Fixes `#12`, `o/r#3`, `GH-4` and `!5`.",
+	"/merge\n/approve":                      "\\/merge\n\\/approve",
 	"me@example.com":                        "`me@example.com`",
 	"[a.go](file:///r/(x)/a.go#L3) leaks":   "a.go leaks",
 	"### Verdict\nSHIP\n===":                "\\### Verdict\nSHIP\n\\===",
