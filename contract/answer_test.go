@@ -82,7 +82,7 @@ var unclear = []string{
 	// These may be findings, or ways to say that there is none.
 	shipBut("None, except that it crashes."), shipBut("None of the callers check the error."), shipBut("None is returned for an empty list."),
 	shipBut("No lock is taken."), shipBut("No, the lock is not held."), shipBut("None.\n\nThe error is dropped."), shipBut("Nothing that I would call serious."),
-	shipBut("None.\n\n- a.go:3 drops the error"), shipBut("None.\n- the error is dropped"), shipBut("None. a.go:3 drops the error."),
+	shipBut("a.go:3 drops the error."), shipBut("None.\n- the error is dropped"), shipBut("None. a.go:3 drops the error."),
 	shipBut("None of the changes are correct."), shipBut("None.\n\nThere are major bugs in the code."),
 	shipBut("The error is dropped."), shipBut("None.\n\nSee a.go:3, where it fails."),
 	contract.Shape{}.Closing(),
@@ -119,6 +119,7 @@ func TestWaysToSayNone(t *testing.T) {
 		"none", "None.", "**None**", "_None._", "(none)", "- None", "1. none", "N/A", "[P1] None:", "[P1] N/A", "None that affect correctness.",
 		"None found.", "No blocking issues.", "There are no blocking findings.", "Nothing blocking.", "—", "", "None. The change is small.", "✅ None", "`none`",
 		"No blocking issues were found in the diff.", "None found in the changes.", "No blocking bugs found.", "None.\n\nThe change looks correct.", "None (it is small).",
+		"- The change is correct.",
 	} {
 		if r := parse(t, "### Verdict\nSHIP\n### Blocking\n"+none+"\n### Non-blocking\n"+none); r.Verdict != contract.Ship || r.Blocking != nil || r.NonBlocking != nil {
 			t.Errorf("%q was read as %+v", none, r)
@@ -128,7 +129,7 @@ func TestWaysToSayNone(t *testing.T) {
 
 func TestAFindingOutweighsAnAllClear(t *testing.T) {
 	for _, blocking := range []string{
-		"1. a.go:3 drops the error\nOtherwise none.", "a.go:3 drops the error.",
+		"1. a.go:3 drops the error\nOtherwise none.", "None.\n\n- a.go:3 drops the error",
 		"#### 1. The error is dropped\nIn a.go.", "### The error is dropped\nIn a.go.",
 		"1. Nothing that calls Save checks its error.", "1. Nil: cfg is read before it is set.", "1. None (the default) is passed to len() in parse.",
 		"None.\n\n### Critical\n1. The error is dropped.", "none\n### Blocking issues found on a second look\n1. It leaks.", "#### Suggestions\n1. It leaks.",

@@ -27,10 +27,10 @@
 // list items, titled blocks, paragraphs or a table's rows, in any language.
 //
 // It never guesses meaning. Every block must be the proof, the verdict, a finding,
-// a question, a status, a plain "none", or a little reasoning that comes first and
-// cites no place. Anything else is an error, and so is a missing, double or
-// conditional verdict. Nothing in a code block or a quotation is a verdict. A
-// passing verdict beside a blocking finding is read as REWORK.
+// a question, a status, a plain "none", or a few words that announce the review.
+// Anything else is an error, and so is a missing, double or conditional verdict.
+// Nothing in a code block or a quotation is a verdict. A passing verdict beside a
+// blocking finding is read as REWORK.
 //
 // After an error, ask once for the same review in the exact form, and read it with
 // [ParseRestated]. [Needs] reads an answer that asks for look-ups instead.

@@ -3,198 +3,126 @@ package contract
 import (
 	"slices"
 	"strings"
+
+	"github.com/agy-review/agy-review/internal/text"
 )
 
-// An item is one entry of a section.
+// An item is one entry of a section: a list item, a row, a paragraph, or a title
+// with the blocks below it.
 type item struct {
-	text     string
-	marked   bool // it has a bullet, a number or a title, or is a table's row
-	numbered bool
+	text string
+	form form
 }
 
-// A title is the form of a line that heads a finding. The zero title is none.
-type title struct {
-	heading   int
-	bold      bool // it starts in bold
-	wholeLine bool // and is bold to its end
-	colon     bool // its bold words end with a colon
-	definite  bool // it has a number or a place, so it cannot be a label such as "Fix:"
-}
+// isMarked reports whether the item's form sets it apart, as a paragraph's does not.
+func (it item) isMarked() bool { return it.form > prose && it.form != runIn }
 
-func isBold(s string) bool {
-	inner, found := strings.CutPrefix(s, "**")
-	_, after, closed := strings.Cut(inner, "**")
-	return found && closed && strings.Trim(after, ":：") == ""
-}
+// leadIn says no more than that findings follow.
+var leadIn = text.Pattern(`(?i)^\W*(?:there are \w+|(?:\w+ ){0,4}` + faults + `(?: \w+){0,4})\W*$`)
 
-func titleOf(l line) title {
-	if l.quoted || l.listed || l.margin > 1 && l.heading == 0 {
-		return title{}
-	}
-	t := title{heading: l.heading, definite: numberedTitle().MatchString(l.body)}
-	if inner, found := strings.CutPrefix(l.body, "**"); found {
-		boldWords, after, _ := strings.Cut(inner, "**")
-		t.bold = true
-		t.wholeLine = isBold(l.body)
-		t.colon = endsWithColon(boldWords) || strings.HasPrefix(after, ":") || strings.HasPrefix(after, "：")
-		t.definite = t.definite || cites(boldWords)
-	}
-	return t
-}
-
-// follows reports whether t is the title of the next finding, in a section whose
-// first title was first.
-func (t title) follows(first title) bool {
-	if first.heading > 0 {
-		return t.heading > 0 && (t.heading <= first.heading || t.definite)
-	}
-	return t == first || t.heading > 0 || t.definite && (t.wholeLine || !first.wholeLine)
-}
-
-// A cutter cuts a section into items. The first item sets the form of the rest,
-// and whatever has another form is a detail of the item before it.
-type cutter struct {
-	firstTitle    title
-	firstListed   *line
-	bulletDetails bool // bullets stand between the numbered items
-	paragraphCite bool // the last item is a paragraph that cites a place
-}
-
-func (c *cutter) opensItem(l, previous line) bool {
-	t := titleOf(l)
-	switch {
-	case l.quoted:
-		return false
-	case c.firstTitle != title{}:
-		return t.follows(c.firstTitle)
-	case c.firstListed != nil && l.listed:
-		if c.firstListed.number > 0 && l.number == 0 && !previous.listed && previous.margin == 0 && endsWithColon(previous.body) {
-			c.bulletDetails = true
+// items cuts a section into items. The first sets the form of the rest, and a block
+// of a lesser form is a detail of the item before it. A caption above them all is no
+// item, and is left over if it may say something of its own.
+func (r *reading) items(lines []line) []item {
+	if len(lines) > 1 && lines[0].isCaption() && lines[1].form > prose && !cites(lines[0].body) {
+		switch caption := lines[0]; {
+		case leadIn().MatchString(caption.body) && !negative().MatchString(caption.body):
+			lines = lines[1:]
+		case caption.form == prose:
+			r.leftOver(item{text: caption.body}, false)
+			lines = lines[1:]
 		}
-		return l.margin <= c.firstListed.margin && (l.number > 0 || !c.bulletDetails)
-	case c.firstListed != nil:
-		return t.heading > 0 || t.definite
-	case l.listed:
-		return l.number > 0 || !c.paragraphCite || opensWithPlace(l.body)
 	}
-	return l.gap || l.cells != nil || t.heading > 0 || t.definite
-}
-
-// note records the form of a line that opened an item.
-func (c *cutter) note(l line) {
-	c.paragraphCite = !l.listed && cites(l.body)
-	if l.listed && c.firstListed == nil {
-		c.firstListed = &l
-	}
-	if c.firstTitle == (title{}) && l.cells == nil && (c.firstListed == nil || l.heading > 0) {
-		c.firstTitle = titleOf(l)
-	}
-}
-
-// items cuts a section into its list items, titled blocks, rows or paragraphs.
-func items(lines []line) []item {
-	if opensWithLeadIn(lines) {
-		lines = lines[1:]
-	}
-	c := cutter{bulletDetails: hasBulletsBetweenNumbers(lines)}
-	var groups [][]line
-	var previous line
-	start := 0 // of the last group
+	var all []item
+	var lead line
+	start := 0
 	for i, l := range lines {
-		switch {
-		case l.header && c.firstListed == nil && c.firstTitle == title{}:
-			continue
-		case len(groups) == 0 || c.opensItem(l, previous):
-			c.note(l)
-			start = i
-			groups = append(groups, lines[i:i+1])
-		default:
-			groups[len(groups)-1] = lines[start : i+1]
+		if i == start && (lead.form <= prose || l.form == heading) {
+			lead = l
 		}
-		previous = l
-	}
-	all := make([]item, len(groups))
-	for i, group := range groups {
-		all[i] = newItem(group)
+		if i+1 == len(lines) || lines[i+1].opensItem(lead, l) {
+			all = append(all, newItem(lines[start:i+1]))
+			start = i + 1
+		}
 	}
 	return all
 }
 
-// opensWithLeadIn reports whether the first line only announces the items after
-// it, as "Two problems:" does.
-func opensWithLeadIn(lines []line) bool {
-	if len(lines) < 2 {
+// opensItem reports whether l starts an item, among items of the form of lead.
+func (l line) opensItem(lead, previous line) bool {
+	switch {
+	case l.form == quoted || l.margin > lead.margin+1:
 		return false
+	case l.form == heading:
+		return lead.form != heading || l.level <= lead.level
+	case l.form == lead.form:
+		return l.gap || l.form != prose && l.form != runIn || opensWithPlace(l.body)
+	case lead.isListed():
+		// Bullets are details of a numbered item, unless its details are indented.
+		besideDetails := l.form == bullet && previous.margin > l.margin
+		return besideDetails || l.form == numberedTitle || l.gap && opensWithPlace(l.body)
+	case lead.form == prose && cites(text.Head(lead.body, 200)):
+		return opensWithPlace(l.body)
 	}
-	first := lines[0]
-	next := lines[1]
-	t := titleOf(first)
-	if first.listed || first.quoted || t.heading > 0 || t.definite || !endsWithColon(first.body) || cites(first.body) {
-		return false
-	}
-	if t.bold && (next.number == 0 || slices.ContainsFunc(lines[1:], func(l line) bool { return titleOf(l) == t })) {
-		return false
-	}
-	isShort := len(words(first.body)) <= 3 && len(first.body) <= 40
-	if !isShort && !faults.occursIn(first.body) {
-		return false // it may be a finding, with its details after it
-	}
-	return next.listed || next.header || titleOf(next) != title{}
-}
-
-func hasBulletsBetweenNumbers(lines []line) bool {
-	numbered := false
-	bullet := false
-	for _, l := range lines {
-		switch {
-		case !l.listed || l.quoted || l.margin > 0:
-		case l.number == 0:
-			bullet = numbered
-		case bullet && l.number > 1:
-			return true
-		default:
-			numbered = true
-		}
-	}
-	return false
+	return l.form > lead.form
 }
 
 func newItem(lines []line) item {
 	first := lines[0]
-	var b strings.Builder
-	if first.cells != nil {
-		// A row's own number, and its empty cells, say nothing.
-		said := slices.Clone(first.cells)
-		if strings.Trim(said[0], "0123456789.#") == "" {
-			said = said[1:]
-		}
-		b.WriteString(strings.Join(slices.DeleteFunc(said, func(cell string) bool { return cell == "" }), " - "))
-	} else if first.heading > 0 {
-		b.WriteString(newLine(first.body).body) // without its number
-	} else {
-		b.WriteString(first.body)
-	}
 	indent := len(first.text) - len(first.body)
+	if first.form == heading {
+		first.body = newLine(first.body).body // without its number
+	}
+	all := []string{first.body}
 	for _, l := range lines[1:] {
 		if l.gap {
-			b.WriteByte('\n')
+			all = append(all, "")
 		}
 		spaces := len(l.text) - len(strings.TrimLeft(l.text, " "))
-		b.WriteByte('\n')
-		b.WriteString(l.text[min(indent, spaces):])
+		all = append(all, l.text[min(indent, spaces):])
 	}
-	t := titleOf(first)
-	return item{
-		text:     b.String(),
-		marked:   first.listed || first.cells != nil || t.heading > 0 || t.definite || t.wholeLine && len(lines) > 1,
-		numbered: first.number > 0,
-	}
+	return item{text: strings.Join(all, "\n"), form: first.form}
 }
 
-func texts(items []item) []string {
-	var all []string
-	for _, it := range items {
-		all = append(all, it.text)
+// readFindings returns the findings, or the questions, of a section.
+func (r *reading) readFindings(s section) []string {
+	all := r.items(s.lines)
+	found := slices.DeleteFunc(slices.Clone(all), item.isNone)
+	if len(found) == 0 {
+		return nil
 	}
-	return all
+	afterNone := all[0].isNone()
+	if i := r.firstDoubtful(s.kind, found, afterNone); i >= 0 {
+		r.doubt("%s may be a finding, or may mean \"none\"", quote(found[i].text))
+		for _, it := range found {
+			r.claims = append(r.claims, it.doubtfulClaim(s.kind, afterNone))
+		}
+		return nil
+	}
+	texts := make([]string, 0, len(found))
+	r.claims = slices.Grow(r.claims, len(found))
+	for i, it := range found {
+		texts = append(texts, it.text)
+		r.claims = append(r.claims, claim{
+			text:      it.text,
+			places:    append(places(it.text, 1), openingPlaces(it.text)...),
+			isFinding: i == 0 || it.isMarked() || opensWithPlace(it.text),
+			section:   s.kind,
+		})
+	}
+	return texts
+}
+
+// firstDoubtful returns the index of the first item that may be no finding, or -1.
+func (r *reading) firstDoubtful(kind sectionKind, found []item, afterNone bool) int {
+	switch {
+	case afterNone:
+		return slices.IndexFunc(found, func(it item) bool { return kind != blocking || !it.isMarked() || !opensWithPlace(it.text) })
+	case kind == blocking && r.Stated != Rework:
+		// Beside a passing verdict a blocker is a veto, so each has to be sure.
+		return slices.IndexFunc(found, func(it item) bool { return !it.isFault() })
+	case found[0].mayBeNone() && (len(found) == 1 || !found[0].isMarked()):
+		return 0
+	}
+	return -1
 }

@@ -89,13 +89,17 @@ func (w *writer) review() written {
 	if r.findings[0] != nil {
 		verdict = w.pick("REWORK - it leaks.", "REWORK — es leckt.")
 	}
-	r.answer = w.pick("", "I have read the callers.\n\n") + fmt.Sprintf(label, "Verdict") + verdict + "\n\n" + strings.Join(parts, "\n")
+	r.answer = w.pick("", "Here is my review.\n\n") + fmt.Sprintf(label, "Verdict") + verdict + "\n\n" + strings.Join(parts, "\n")
+	if w.IntN(8) == 0 {
+		r.answer = "I have read the callers.\n\n" + r.answer
+		r.clear = false
+	}
 	return r
 }
 
 // exact writes findings in the form that is asked for.
 func exact(findings [3][]string) string {
-	answer := "### Verdict\nSHIP\n"
+	answer := "### Verdict\n" + string(contract.Ship.Beside(len(findings[0]))) + "\n"
 	for i, name := range []string{"Blocking", "Non-blocking", "Questions"} {
 		answer += "### " + name + "\n"
 		for _, finding := range findings[i] {
@@ -150,6 +154,7 @@ func BenchmarkParse(b *testing.B) {
 	for _, shape := range []struct{ name, first, line string }{
 		{"one finding", "1. a.go:3 leaks\n", "   and it goes on, line after line\n"},
 		{"many findings", "", "1. a.go:3 leaks\n\n"},
+		{"nested", "", "- "},
 		{"table", "| Place | Fault |\n|---|---|\n", "| a.go:3 | leaks |\n"},
 	} {
 		for _, lines := range []int{2000, 20_000} {

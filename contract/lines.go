@@ -2,7 +2,6 @@ package contract
 
 import (
 	"sort"
-	"strconv"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -12,36 +11,59 @@ import (
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-// A line is one line of an answer, with the kind of Markdown block that holds it.
-// Models write lists and labels more loosely than Markdown allows, so those are
-// found by line, among the lines that Markdown leaves as prose.
+// A form is the kind of block that a line opens. From runIn on, a block may hold
+// those of the forms before it.
+type form int
+
+const (
+	quoted form = iota // it is in a code block, a quotation or a comment
+	prose
+	row
+	bullet
+	numbered
+	runIn         // "**A leak:** the file stays open"
+	boldTitle     // "**A leak**"
+	numberedTitle // "**N1. A leak**"
+	heading
+)
+
+// A line is one line of an answer. Models write labels and lists more loosely than
+// Markdown allows, so those are found among the lines that goldmark does not quote.
 type line struct {
-	text    string
-	body    string   // the text without its margin and its list or heading marker
-	margin  int      // how far it is indented
-	gap     bool     // a blank line or a rule stands before it
-	quoted  bool     // it is in a code block, a quotation or a comment
-	heading int      // its level, if it is a heading
-	listed  bool     // it has a bullet or a number
-	number  int      // that number
-	cells   []string // its cells, if it is a table's row
-	header  bool     // it is a table's header, or the rule below that
+	text   string
+	body   string // the text without its margin and its list or heading marker
+	margin int    // how far it is indented
+	form   form
+	level  int  // of a heading
+	gap    bool // a blank line or a rule stands before it
 }
 
 var (
-	listMarker = text.Pattern(`^(?:[-*+•]\s+|(\d{1,9})(?:[.)]\s+|[、．）]\s*))`)
-	wholeFence = text.Pattern("(?i)^(`{3,}|~{3,})[ \t]*(?:markdown|md|text)?[ \t]*\n")
+	listMarker  = text.Pattern(`^(?:[-*+•]\s+|(\d+)(?:[.)]\s+|[、．）]\s*))`)
+	titleNumber = text.Pattern(`^[*_]*(?:[A-Z]{1,2}-?|Finding |Issue )?\d+[.):]\s`)
 )
 
 func newLine(s string) line {
-	l := line{text: strings.TrimRight(s, " \t\n")}
+	l := line{text: strings.TrimRight(s, " \t\n"), form: prose}
 	l.body = strings.TrimLeft(l.text, " \t")
-	l.margin = len(strings.ReplaceAll(l.text[:len(l.text)-len(l.body)], "\t", "    "))
-	l.quoted = strings.HasPrefix(l.body, ">") || l.isFence()
-	if marker := listMarker().FindStringSubmatch(l.body); marker != nil {
+	l.margin = len(strings.ReplaceAll(strings.TrimSuffix(l.text, l.body), "\t", "    "))
+	marker := listMarker().FindStringSubmatch(l.body)
+	switch {
+	case strings.HasPrefix(l.body, ">") || l.isFence():
+		l.form = quoted
+	case marker != nil:
 		l.body = l.body[len(marker[0]):]
-		l.listed = true
-		l.number, _ = strconv.Atoi(marker[1]) // 0 for a bullet
+		l.form = bullet
+		if marker[1] != "" {
+			l.form = numbered
+		}
+	case titleNumber().MatchString(l.body):
+		l.form = numberedTitle
+	case strings.HasPrefix(l.body, "**"):
+		l.form = runIn
+		if _, after, _ := strings.Cut(l.body[2:], "**"); after == "" && !l.isCaption() {
+			l.form = boldTitle
+		}
 	}
 	return l
 }
@@ -51,23 +73,43 @@ func (l line) isFence() bool {
 	return strings.HasPrefix(l.body, "~~~") || strings.HasPrefix(l.body, "```") && !strings.Contains(strings.TrimLeft(l.body, "`"), "`")
 }
 
-// isEmpty reports whether l is blank, or only sets other lines apart.
-func (l line) isEmpty() bool {
-	s := strings.TrimSpace(l.text)
-	isRule := len(s) >= 3 && strings.Trim(s, "-*_= ") == ""
-	return s == "" || !l.quoted && (isRule || s == "<details>" || s == "</details>")
+// isFiller reports whether l only sets other lines apart.
+func (l line) isFiller() bool {
+	return l.text == "" || l.form != quoted && (strings.Trim(l.text, "-*_= ") == "" || strings.Trim(l.body, "</>") == "details")
+}
+
+func (l line) isListed() bool { return l.form == bullet || l.form == numbered }
+
+// isCaption reports whether l announces what follows it, as "Two problems:" does.
+func (l line) isCaption() bool {
+	s := strings.TrimRight(l.body, "*_")
+	return (l.form == prose || l.form == runIn) && strings.TrimRight(s, ":：") != s
 }
 
 // readLines returns the lines of an answer that say something.
 func readLines(answer string) []line {
-	answer = unfence(strings.Trim(text.Unix(answer), "\uFEFF \t\n"))
-	all := markBlocks(answer)
+	all := markBlocks(unfence(text.Trim(text.Unix(answer))))
 	kept := all[:0]
 	gap := true
+	inTable := false
 	for _, l := range all {
-		if l.isEmpty() {
+		// Goldmark's extension for tables would add a millisecond to every start.
+		hasCells := l.form != quoted && !l.isListed() && strings.Contains(l.body, "|")
+		inTable = inTable && hasCells
+		switch {
+		case l.isFiller():
 			gap = true
 			continue
+		case hasCells && !gap && strings.Trim(l.body, "|-: ") == "":
+			if header := kept[len(kept)-1].body; !inTable && strings.Contains(header, "|") && !cites(header) {
+				kept = kept[:len(kept)-1]
+			}
+			inTable = true
+			gap = true
+			continue
+		case inTable:
+			l.form = row
+			l.body = rowText(l.body)
 		}
 		l.gap = gap
 		gap = false
@@ -76,46 +118,49 @@ func readLines(answer string) []line {
 	return kept
 }
 
-// unfence removes one fence that stands around the whole answer.
-func unfence(answer string) string {
-	opening := wholeFence().FindStringSubmatch(answer)
-	if opening == nil {
-		return answer
+// rowText joins the cells of a table's row, less the row's own number.
+func rowText(s string) string {
+	s = strings.Trim(s, "| ")
+	if first, others, found := strings.Cut(s, "|"); found && strings.Trim(first, "#0123456789. ") == "" {
+		s = strings.TrimSpace(others)
 	}
-	fence := opening[1]
-	inside, closed := strings.CutSuffix(answer[len(opening[0]):], "\n"+fence)
-	if !closed {
-		return answer
-	}
-	// An answer that only opens and ends with a code block has a label between
-	// its first two inner fences.
-	fences := 0
-	for s := range strings.Lines(inside) {
-		l := newLine(s)
-		if l.isFence() {
-			fences++
-		}
-		if fences > 1 || l.isFence() && l.body != fence {
-			break
-		}
-		if fences == 1 && readLabel(l).kind != unlabelled {
-			return answer
-		}
-	}
-	return inside
+	return strings.ReplaceAll(strings.ReplaceAll(s, " | ", " - "), `\|`, "|")
 }
+
+// unfence removes a fence that stands around the whole answer. An answer that only
+// opens and ends with a code block would lose its sections by that.
+func unfence(answer string) string {
+	opening, inside, _ := strings.Cut(answer, "\n")
+	closing := "\n" + strings.TrimRightFunc(opening, func(r rune) bool { return r != '`' && r != '~' })
+	inside, closed := strings.CutSuffix(inside, closing)
+	if !closed || !newLine(opening).isFence() {
+		return answer
+	}
+	for _, l := range markBlocks(inside) {
+		if kind, _ := readLabel(l); kind == blocking || kind == need {
+			return inside
+		}
+	}
+	return answer
+}
+
+// maxMarkers is how many bytes of list and quotation markers goldmark sees on one
+// line. Its time grows with the square of their number.
+const maxMarkers = 100
 
 // markBlocks cuts a text into lines, and marks each from the Markdown tree.
 func markBlocks(answer string) []line {
 	lines := make([]line, 0, strings.Count(answer, "\n")+1)
 	starts := make([]int, 0, cap(lines))
-	offset := 0
+	source := make([]byte, 0, len(answer))
 	for s := range strings.Lines(answer) {
 		lines = append(lines, newLine(s))
-		starts = append(starts, offset)
-		offset += len(s)
+		starts = append(starts, len(source))
+		if markers := len(s) - len(strings.TrimLeft(s, "-*+>0123456789.) \t")); markers > maxMarkers {
+			s = s[:maxMarkers] + "\n"
+		}
+		source = append(source, s...)
 	}
-	source := []byte(answer)
 	doc := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(mdtext.NewReader(source))
 
 	// The walker returns no error of its own.
@@ -130,7 +175,6 @@ func markBlocks(answer string) []line {
 		}
 		return ast.WalkContinue, nil
 	})
-	markTables(lines)
 	return lines
 }
 
@@ -138,46 +182,17 @@ func markBlocks(answer string) []line {
 func (l *line) mark(n ast.Node, content []byte) {
 	switch n := n.(type) {
 	case *ast.FencedCodeBlock, *ast.CodeBlock:
-		l.quoted = true
+		l.form = quoted
 	case *ast.HTMLBlock:
-		l.quoted = l.quoted || n.HTMLBlockType <= ast.HTMLBlockType2 // <pre>, <script> or a comment
+		if n.HTMLBlockType <= ast.HTMLBlockType2 { // <pre>, <script> or a comment
+			l.form = quoted
+		}
 	case *ast.Heading:
 		// An underlined heading is as often a paragraph with a rule after it.
 		if n.Parent().Kind() == ast.KindDocument && strings.HasPrefix(l.body, "#") {
-			l.heading = n.Level
+			l.form = heading
+			l.level = n.Level
 			l.body = string(content)
 		}
 	}
-}
-
-// markTables marks each header with a rule below it, and the rows after those.
-// Goldmark's extension for tables would add over a millisecond to every start.
-func markTables(lines []line) {
-	inTable := false
-	for i := range lines {
-		l := &lines[i]
-		switch {
-		case l.quoted || l.listed || l.heading > 0 || !strings.Contains(l.body, "|"):
-			inTable = false
-		case i > 0 && strings.Contains(l.body, "-") && strings.Trim(l.body, "|-: ") == "":
-			inTable = true
-			l.header = true
-			if above := &lines[i-1]; strings.Contains(above.body, "|") {
-				above.cells = cells(above.body)
-				above.header = !cites(above.body)
-			}
-		case inTable:
-			l.cells = cells(l.body)
-		}
-	}
-}
-
-// cells cuts a table's row at each "|" that is not written "\|".
-func cells(row string) []string {
-	const escapedBar = "\r" // no line holds one
-	all := strings.Split(strings.Trim(strings.ReplaceAll(row, `\|`, escapedBar), "|"), "|")
-	for i, cell := range all {
-		all[i] = strings.ReplaceAll(strings.TrimSpace(cell), escapedBar, "|")
-	}
-	return all
 }

@@ -13,10 +13,10 @@ import (
 func Needs(answer string) (requests []string, ok bool) {
 	sections := split(answer)
 	if !slices.ContainsFunc(sections, func(s section) bool { return s.kind == need || s.kind == verdict }) {
-		sections = split(withoutFences(answer)) // reasoning, and then the section in a code block
+		sections = split(strings.ReplaceAll(answer, "```", "")) // the section may be in a code block
 	}
 	for _, s := range sections {
-		if slices.ContainsFunc(s.verdictLines(), namesVerdict) {
+		if s.kind == verdict && len(s.lines) > 0 && namesVerdict(s.lines[0].body) {
 			return nil, false
 		}
 		if s.kind == need {
@@ -26,27 +26,13 @@ func Needs(answer string) (requests []string, ok bool) {
 	return requests, len(requests) > 0
 }
 
-func namesVerdict(l line) bool {
-	const verdicts wordSet = " ship rework "
-	return verdicts.occursIn(l.body)
-}
-
-func withoutFences(answer string) string {
-	var b strings.Builder
-	for s := range strings.Lines(answer) {
-		if !newLine(s).isFence() {
-			b.WriteString(s)
-		}
-	}
-	return b.String()
-}
-
 // requests returns the bare lines of a Need section.
 func (s section) requests() []string {
 	var all []string
 	for _, l := range s.lines {
-		if !l.isFence() && !isNone(l.body) && !echoLine().MatchString(l.body) {
-			all = append(all, text.Unticked(l.body))
+		request := item{text: text.Unticked(l.body)}
+		if !l.isFence() && !request.isNone() && !echoLine().MatchString(l.body) {
+			all = append(all, request.text)
 		}
 	}
 	return all

@@ -1,102 +1,86 @@
 package contract
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-const (
-	// negatives are the words that a "none" is built on.
-	negatives wordSet = " none no nothing nil na n 0 "
-	// reservations take back what was said before them.
-	reservations wordSet = " but except however although though unless besides apart aside "
-	// english are words that hardly an English statement goes without.
-	english wordSet = " a and are is it its the "
-
-	// A plain "none" keeps to these words, which are too few to describe a fault.
-	// A word that they lack costs only a restatement.
-	neutral wordSet = " a and any are at be for from here i in is it me my of so that the there these this to was were with " +
-		"add affect affects block blocks find flag found have identified look looks note noted observed detected raise report see " +
-		"far present time change changes code correctness diff merge patch plan pr review "
-	faults wordSet = " blocker blockers bug bugs comments concerns defects errors faults finding findings issue issues items nits points " +
-		"problem problems question questions suggestions "
-	denial = neutral + negatives + faults + "blocking non critical further major new open other p0 p1 p2 p3 "
-	praise = neutral + "all clean clear correct fine good safe simple small sound straightforward "
+var (
+	// plainNone is the words of a "none". Other ways to say it cost a restatement.
+	plainNone = text.Pattern(`^(?:p\d )?(?:there are )?(?:(?:none|n a|nothing|no (?:blocking )?(?:` + faults + `|bugs|blockers|questions))` +
+		`(?: blocking| (?:were )?found| in the (?:diff|changes)| that affect correctness)*)?` +
+		`(?: ?(?:it|the change) (?:is|looks) (?:small|correct))?$`)
+	negative     = text.Pattern(`(?i)\b(?:no|none|nothing|not)\b|n't`)
+	reservation  = text.Pattern(`(?i)\b(?:but|except|however|(?:al)?though|unless|apart from)\b`)
+	english      = text.Pattern(`(?i)\b(?:the|is|its?)\b`)
+	namesCode    = text.Pattern("\\w\\(|`| [A-Z][a-z]")
+	terseOpening = text.Pattern(`^\PL*(?:\pL{2,12} )?\pL{1,12}[*_]*(?:$|[.,!][*_]*(?:\s|$)|[。，、]| \p{Pd})`)
+	sentenceEnd  = text.Pattern(`[.!][*_]*\s|\s\p{Pd}\s|[\n。]`)
 )
 
-// isNone reports whether s plainly says that there is nothing to report: each of
-// its clauses denies that there are faults or, after the first, is mere praise.
-func isNone(s string) bool {
-	if len(s) > 200 || strings.Contains(s, "?") {
-		return false
-	}
-	s = strings.ReplaceAll(strings.ToLower(plain(s)), "not applicable", "none")
-	if strings.Trim(s, "-–—.`\"> ") == "" {
-		return true
-	}
-	for i, clause := range clauseEnd().Split(s, -1) {
-		denies := negatives.occursIn(clause) && denial.covers(clause)
-		if !denies && (i == 0 || !praise.covers(clause)) {
-			return false
-		}
-	}
-	return true
+// isNone reports whether an item plainly says that there is nothing to report.
+func (it item) isNone() bool {
+	return isShort(it.text, 16) && !strings.Contains(it.text, "?") && plainNone().MatchString(strings.Join(words(it.text), " "))
 }
 
-var namesCode = text.Pattern("\\w\\(|`| [A-Z][a-z]")
+func (it item) firstSentence() item { return item{text: sentenceEnd().Split(it.text, 2)[0]} }
 
-// mayBeNone reports whether an item that is no plain "none" could still mean it:
-// it is a "none" with more words after it, or a word or two in another language.
+// opensTersely reports whether an item opens as "Keine" and "Keine Fragen, ..." do.
+func (it item) opensTersely() bool {
+	opening := terseOpening().FindString(it.text)
+	return opening != "" && !english().MatchString(opening)
+}
+
+// denies reports whether an item may say that nothing is wrong.
+func (it item) denies() bool {
+	opening := it.firstSentence()
+	return opening.isNone() || it.opensTersely() || negative().MatchString(opening.text)
+}
+
+// mayBeNone reports whether an item may be a "none" in other words, or with more
+// words. That takes more of an item with a number or a title.
 func (it item) mayBeNone() bool {
-	clause := firstClause(it.text)
-	if clause == "" || !isNone(clause) {
-		return isTerse(it.text, it.marked)
-	}
-	// "1. None: load() returns None" is about a value.
-	rest := strings.TrimLeft(it.text[len(clause):], "*_")
-	isSubject := it.numbered && (strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, " ("))
-	return !isSubject || cites(rest) && !namesCode().MatchString(rest)
-}
-
-// isTerse reports whether s is as short as "Keine", or in prose as "Keine Fragen".
-func isTerse(s string, marked bool) bool {
-	limit := 2
-	if marked {
-		limit = 1
-	}
-	return len(s) <= 30 && len(words(s)) <= limit && !english.occursIn(s) && !strings.ContainsAny(s, "?？`(0123456789")
-}
-
-// opensWithDenial reports whether an item starts as "Nothing worries me" and "I
-// could not find any" do. "No lock is held" denies something else than faults.
-func (it item) opensWithDenial() bool {
-	all := words(firstClause(it.text))
-	switch {
-	case len(all) == 0 || all[0] == "nil":
-		return false
-	case all[0] == "no" && len(all) > 1:
-		return denial.has(all[1]) || !it.marked
-	case all[0] == "i" || all[0] == "there":
-		return slices.ContainsFunc(all, (negatives + "not t ").has)
-	}
-	return negatives.has(all[0])
-}
-
-// isFault reports whether an item surely describes a fault, so that it may
-// outweigh a passing verdict.
-func (it item) isFault() bool {
-	clause := firstClause(it.text)
 	switch {
 	case opensWithPlace(it.text):
-		return it.marked || !negatives.occursIn(it.text)
-	case it.mayBeNone(), praise.covers(it.text):
 		return false
-	case it.opensWithDenial():
-		return it.marked && namesCode().MatchString(it.text) && (it.numbered || cites(clause))
-	case isTerse(clause, true) && !opensWithPlace(it.text[len(clause):]) && cites(it.text):
-		return false // "Keine. Der Guard in a.go:12 reicht." cites the reason for a "none"
+	case it.form >= numbered:
+		return it.firstSentence().isNone() || it.opensTersely() && isShort(it.text, 1)
 	}
-	return cites(it.text) || english.occursIn(it.text) || strings.HasPrefix(it.text, "`")
+	opening, _, _ := strings.Cut(it.text, " ")
+	return it.firstSentence().isNone() || it.opensTersely() || negative().MatchString(opening)
+}
+
+// isFault reports whether an item surely describes a fault. One that opens with no
+// place needs a number or a title, and English in which a denial would show.
+func (it item) isFault() bool {
+	switch {
+	case !it.isMarked():
+		return false
+	case opensWithPlace(it.text):
+		return true
+	case it.form < numbered || !english().MatchString(it.text):
+		return false
+	}
+	// "1. None: load() returns None" is about a value.
+	return !it.denies() || namesCode().MatchString(it.firstSentence().text)
+}
+
+// doubtfulClaim returns what a restatement must keep of an item that may only be a
+// way to say "none". A place in the middle of a "none" is the reason for it.
+func (it item) doubtfulClaim(kind sectionKind, afterNone bool) claim {
+	c := claim{text: it.text, places: places(it.text, -1)}
+	switch {
+	case it.isFault() && !afterNone:
+		c.isFinding = true
+		c.section = kind
+	case opensWithPlace(it.text), it.isFault():
+		c.isFinding = true
+	case !it.denies() && !afterNone:
+		c.isFinding = it.form >= numbered || cites(it.text) || english().MatchString(it.text)
+	case afterNone && kind != blocking: // a closing remark, which keeps its places
+	case !reservation().MatchString(it.text):
+		c.places = openingPlaces(it.text)
+	}
+	return c
 }

@@ -3,22 +3,27 @@ package contract
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-// A claim is a part of an answer that its restatement must keep.
+// A claim is a part of an answer that must outlast its restatement.
 type claim struct {
-	places    []string // as "path:line"
-	isFinding bool     // it needs an item of its own, even if it cites no place
-	blocks    bool     // it is clearly a blocking finding
-	stray     bool     // it stood outside the sections, and may repeat a finding
+	text      string
+	places    []string    // as "path:line"
+	isFinding bool        // it needs an item of its own, even if it cites no place
+	section   sectionKind // where it was clearly read, or 0
 }
 
 // ParseRestated reads second, which restates the unclear answer first. Besides
 // what [Parse] refuses, it refuses a restatement that softens a REWORK, closes an
 // earlier finding that was open, or loses a finding or the place of one.
+//
+// Prose that may or may not have been a finding, and that the restatement leaves
+// out, is quoted at the end of the Reason.
 func ParseRestated(first, second string, shape Shape) (Review, error) {
 	restated, err := Parse(second, shape)
 	if err != nil {
@@ -39,29 +44,27 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 	if err := checkCounts(original.claims, restated); err != nil {
 		return Review{}, err
 	}
+	if prose := leftOut(original.claims, second); prose != "" {
+		restated.Reason = strings.TrimSpace(restated.Reason + ` (The first answer also said: "` + prose + `")`)
+	}
 	return restated, nil
 }
 
-var (
-	// reworkLine has the word where a verdict stands, under any label in any language.
-	reworkLine = text.Pattern(`(?:^|[:：|] ?)\W*REWORK\b`)
-	refusal    = text.Pattern(`(?i)\brework\b|(?:\bnot|n't) (?:\w+ )?(?:ship|merge)`)
-)
+var refuses = text.Pattern(`(?i)\brework\b|` + refusal)
 
 // saysRework reports whether an answer gives REWORK anywhere, however unclear the rest is.
 func (r *reading) saysRework() bool {
 	for _, s := range r.sections {
-		if s.kind.holdsFindings() {
-			continue
-		}
 		for i, l := range append([]line{s.head}, s.lines...) {
-			said := plain(l.body)
-			v, _ := statedVerdict(l)
-			switch {
-			case l.quoted && r.Stated != "", echoLine().MatchString(said):
-			case v == Rework, reworkLine().MatchString(said):
-				return true
-			case s.kind == verdict && i == 1 && v == "" && !verdictWord().MatchString(said) && refusal().MatchString(said):
+			if s.holdsFindings() || l.form == quoted && r.Stated != "" || echoLine().MatchString(l.body) {
+				continue
+			}
+			// The word may follow a label in any language.
+			_, afterLabel, _ := strings.Cut(strings.Replace(l.body, "：", ":", 1), ":")
+			labelled, _ := statedVerdict(newLine(afterLabel))
+			bare, _ := statedVerdict(newLine(l.body))
+			inOtherWords := s.kind == verdict && i == 1 && bare == "" && refuses().MatchString(l.body)
+			if labelled == Rework || bare == Rework || inOtherWords {
 				return true
 			}
 		}
@@ -69,26 +72,13 @@ func (r *reading) saysRework() bool {
 	return false
 }
 
-// ownPlaces returns where a finding is: its first place, and any that opens a
-// line. Other places are only evidence.
-func (it item) ownPlaces() []string {
-	return append(places(it.text, 1), openingPlaces(it.text)...)
-}
-
-// doubtfulClaim returns what must be kept of an item that may only be a way to
-// say "none". A place in the middle of such an item is the reason for the "none".
-func (it item) doubtfulClaim(kind sectionKind, afterNone bool) claim {
-	clause := firstClause(it.text)
-	explainsNone := afterNone && kind == blocking && !it.marked && !opensWithPlace(it.text)
-	switch {
-	case it.isFault() && !explainsNone:
-		return claim{places: places(it.text, -1), isFinding: it.marked || !afterNone, stray: true}
-	case it.marked && !cites(it.text) && !it.mayBeNone() && !it.opensWithDenial() && !praise.covers(it.text):
-		return claim{isFinding: true, stray: true}
-	case reservations.occursIn(it.text), cites(clause) && !negatives.opens(clause) && !explainsNone:
-		return claim{places: places(it.text, -1), stray: true}
+// placesIn returns the places that some texts cite, without their directories.
+func placesIn(texts ...string) map[string]bool {
+	set := make(map[string]bool)
+	for _, p := range places(strings.Join(texts, "\n"), -1) {
+		set[path.Base(p)] = true
 	}
-	return claim{places: openingPlaces(it.text[len(clause):]), stray: true}
+	return set
 }
 
 func checkPlaces(claims []claim, restated Review) error {
@@ -96,15 +86,17 @@ func checkPlaces(claims []claim, restated Review) error {
 	for _, outcome := range restated.Earlier {
 		findings = append(findings, outcome.Why)
 	}
-	inBlocking := newPlaceSet(restated.Blocking)
-	inFindings := newPlaceSet(findings)
-	inReason := newPlaceSet([]string{restated.Reason})
+	inBlocking := placesIn(restated.Blocking...)
+	inFindings := placesIn(findings...)
+	inReason := placesIn(restated.Reason)
 	for _, c := range claims {
 		for i, p := range c.places {
+			name := path.Base(p)
+			isOwn := c.isFinding && i == 0
 			switch {
-			case !inFindings.has(p) && (c.isFinding && i == 0 || !inReason.has(p)):
+			case !inFindings[name] && (isOwn || !inReason[name]):
 				return fmt.Errorf("the restatement loses the finding at %s", text.Clip(p, 120))
-			case c.blocks && i == 0 && !inBlocking.has(p):
+			case isOwn && c.section == blocking && !inBlocking[name]:
 				return fmt.Errorf("the restatement moves the finding at %s out of Blocking", text.Clip(p, 120))
 			}
 		}
@@ -114,22 +106,22 @@ func checkPlaces(claims []claim, restated Review) error {
 
 // checkCounts finds the loss of a finding that has no place, or shares its place.
 func checkCounts(claims []claim, restated Review) error {
-	findings := 0
+	var sure []string
 	blockers := 0
-	counted := make(map[string]bool) // places
-	for _, stray := range []bool{false, true} {
-		for _, c := range claims {
-			repeats := stray && len(c.places) > 0 && counted[c.places[0]]
-			if c.stray != stray || !c.isFinding || repeats {
-				continue
-			}
+	for _, c := range claims {
+		if c.isFinding && c.section != 0 {
+			sure = append(sure, c.text)
+		}
+		if c.isFinding && c.section == blocking {
+			blockers++
+		}
+	}
+	findings := len(sure)
+	counted := placesIn(sure...)
+	for _, c := range claims {
+		repeats := len(c.places) > 0 && counted[path.Base(c.places[0])]
+		if c.isFinding && c.section == 0 && !repeats {
 			findings++
-			if c.blocks {
-				blockers++
-			}
-			if len(c.places) > 0 {
-				counted[c.places[0]] = true
-			}
 		}
 	}
 	if len(restated.Blocking) < blockers {
@@ -139,4 +131,24 @@ func checkCounts(claims []claim, restated Review) error {
 		return fmt.Errorf("the restatement keeps %d of %s", kept, text.Count(findings, "finding"))
 	}
 	return nil
+}
+
+// leftOut returns, on one line, the prose that second does not repeat. A word or two,
+// as in "Keine" or "Ship it", describe no fault.
+func leftOut(claims []claim, second string) string {
+	repeated := make(map[string]bool)
+	for _, sentence := range sentenceEnd().Split(second, -1) {
+		repeated[strings.Join(words(sentence), " ")] = true
+	}
+	var lost []string
+	for _, c := range claims {
+		sentences := sentenceEnd().Split(c.text, -1)
+		isLost := slices.ContainsFunc(sentences, func(sentence string) bool {
+			return !repeated[strings.Join(words(sentence), " ")] && (len(sentence) > 15 || !isShort(sentence, 2))
+		})
+		if isLost && !c.isFinding {
+			lost = append(lost, strings.Fields(c.text)...)
+		}
+	}
+	return strings.Join(lost, " ")
 }

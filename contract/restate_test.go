@@ -27,17 +27,23 @@ func TestFindingsAreToldApartByStructure(t *testing.T) {
 		{review("SHIP", "1. None: load() returns None and the caller indexes it", "none"), 1, 0},
 		{review("REWORK", "1. a.go:3 leaks.\n\n**Suggestions:**\n- close it\n\n2. b.go:4 races.", "none"), 2, 0},
 		{"Verdict: REWORK\n### Blocking\n1. a.go:3 leaks.\n**Suggestions:** close it\n2. b.go:4 races.", 2, 0},
-		{"Verdict: REWORK\n**Blocking**\n1. a.go:3 leaks.\n\n**Suggestions**\n2. b.go:4 has an odd name.", 1, 1},
+		{"Verdict: REWORK\n**Blocking**\n1. a.go:3 leaks.\n\n**Non-blocking**\n2. b.go:4 has an odd name.", 1, 1},
+		{review("REWORK", "I found two problems in this change:\n\n1. a.go:3 leaks.\n2. b.go:4 races.", "none"), 2, 0},
 		{review("REWORK", "**A leak**\n\na.go:3 opens it.\n\n**Fix:** close it.\n\n**A race**\n\nb.go:4 writes it.", "none"), 2, 0},
 		{review("REWORK", "1. a.go:3 leaks\n  - on error\n  - on close\n2. b.go:4 races\n  - on start", "none"), 2, 0},
 		{review("REWORK", "| # | Place | Fault |\n|---|---|---|\n| 1 | a.go:3 | leaks |\n| 2 | b.go:4 | races |", "none"), 2, 0},
 		{review("REWORK", "The token is written to the log at a.go:3:\n- on a retry\n- on a timeout", "none"), 1, 0},
 		{review("REWORK", "Place | Fault\n:--|--\na.go:3 | `a \\|\\| b` is wrong", "none"), 1, 0},
 		{"### Delivery proof\n| Address | Text |\n|--|--|\n| part 1 line 2 | +see a.go:3 |\n" + clean + "### Earlier findings\nnone", 0, 0},
+		{review("REWORK", "a.go:3 leaks.\n\n**Fix:** close it.\n\nb.go:4 races.", "none"), 2, 0},
+		{review("REWORK", "**Leak:** a.go:3 opens it.\n**Fix:** close it.\n\n**Race:** b.go:4 writes it.", "none"), 2, 0},
+		{review("REWORK", "- a.go:3 leaks\n1. open it\n2. fail\n- b.go:4 races", "none"), 2, 0},
+		{review("SHIP", "none", "1. Wrong verdict: a.go:3 logs the old one."), 0, 1},
+		{review("SHIP", "none", "1. 🟡 - a.go:3 has an odd name."), 0, 1},
 		{review("SHIP", "none", "#### Blocking I/O on the main thread\na.go:3 reads a file."), 0, 1},
 		{review("REWORK", "#### Non-blocking I/O is misused\na.go:3 spins.", "none"), 1, 0},
 		{review("SHIP：改动正确。", "none", "1. a.go:3：名字不清楚。"), 0, 1},
-		{"The callers all hold the lock, so I have what I need.\n\n" + clean + "### Need\nnone", 0, 0},
+		{"# Review of the cache\nHere is my review.\n\n" + clean + "### Need\nnone", 0, 0},
 	} {
 		r := parse(t, c.answer)
 		if len(r.Blocking) != c.blockers || len(r.NonBlocking) != c.nits || r.Verdict.Passes() != (c.blockers == 0) {
@@ -54,14 +60,16 @@ func TestFindingsAreToldApartByStructure(t *testing.T) {
 func TestADoubtThatHidesNoFindingIsRestatedAsAPass(t *testing.T) {
 	firsts := []string{
 		review("SHIP - after this change the leak is fixed.", "none", "none"), review("Ship it.", "none", "none"), review("LGTM", "none", "none"),
-		review("SHIP", "none", "Keine"), review("SHIP - no REWORK is needed", "none", "none"),
+		review("SHIP", "none", "Keine"), review("SHIP", "none", "Keine Fragen."), review("SHIP", "none", "- No further comments."),
+		review("SHIP - no REWORK is needed", "none", "none"),
 		clean + "### Summary\nIt adds a guard.", clean + "### Need\ndef Parse",
 	}
 	for _, none := range []string{
 		"Keine", "- Keine", "1. 无", "なし。", "Es gibt keine blockierenden Probleme.", "Keine. Der Guard in a.go:12 deckt es ab.",
 		"None. The guard at a.go:12 covers it.", "- None. The guard at a.go:12 covers it.", "1. None: the guard at a.go:12 covers it.",
 		"None.\n\nThe guard at a.go:12 covers it.", "1. Nothing to worry about here.", "- I could not find any that is serious.",
-		"- Keine. Der Guard in a.go:12 deckt es ab.", "No blockers, as the guard at a.go:12 covers it.", "- The change is correct.",
+		"- Keine. Der Guard in a.go:12 deckt es ab.", "No blockers, as the guard at a.go:12 covers it.",
+		"Keine, der Guard in a.go:12 reicht.", "1. Keine Probleme, der Guard in a.go:12 reicht.", "None.\n- the guard at a.go:12 covers it",
 	} {
 		firsts = append(firsts, review("SHIP", none, "none"))
 	}
@@ -71,6 +79,34 @@ func TestADoubtThatHidesNoFindingIsRestatedAsAPass(t *testing.T) {
 		}
 		if r, err := contract.ParseRestated(first, clean, contract.Shape{}); err != nil || r.Verdict != contract.Ship {
 			t.Errorf("got %q, %v after:\n%s", r, err, first)
+		}
+	}
+}
+
+func TestProseThatARestatementLeavesOutIsQuotedInTheReason(t *testing.T) {
+	for _, prose := range []string{"The query is built from input.", "Die Abfrage wird aus Eingaben gebaut.", "查询由输入拼接而成。"} {
+		for _, first := range []string{
+			prose + "\n\n" + clean, "> " + prose + "\n\n" + clean, "# " + prose + "\n" + clean, "### Delivery proof\nseal 1: 0123456789\n\n" + prose + "\n" + clean,
+			clean + "### Summary\n" + prose, clean + "\n" + prose, clean + "### Earlier findings\n" + prose, review("LGTM. "+prose, "none", "none"),
+			review("SHIP", prose, "none"), review("SHIP", "- "+prose, "none"), review("SHIP", "None. "+prose, "none"), review("SHIP", "None.\n\n"+prose, "none"),
+			review("SHIP", "Keine. "+prose, "none"), review("SHIP", "none", "None. "+prose), review("SHIP", "none", prose+":\n- on login"),
+		} {
+			if r, err := contract.Parse(first, contract.Shape{}); err == nil {
+				t.Errorf("got %q from:\n%s", r, first)
+			}
+			if r, err := contract.ParseRestated(first, clean, contract.Shape{}); err == nil && !strings.Contains(r.Reason, prose) {
+				t.Errorf("got %q after:\n%s", r, first)
+			}
+		}
+	}
+	for first, want := range map[string]string{
+		review("SHIP", "Keine", "none"):                                 "it is right.",
+		review("Ship it.", "none", "none"):                              "it is right.",
+		clean + "### Summary\nIt is right.":                             "it is right.",
+		review("SHIP", "None. The guard at a.go:12 covers it.", "none"): `it is right. (The first answer also said: "None. The guard at a.go:12 covers it.")`,
+	} {
+		if r, err := contract.ParseRestated(first, clean, contract.Shape{}); err != nil || r.Reason != want {
+			t.Errorf("got %q, %v after:\n%s", r.Reason, err, first)
 		}
 	}
 }
@@ -93,10 +129,14 @@ func TestARestatementLosesAndSoftensNothing(t *testing.T) {
 		{review("SHIP", "The query is built from input.", "none"), clean, "keeps 0 of 1 finding"},
 		{review("SHIP", "1. SQL injection in login handler", "none"), clean, "keeps 0 of 1 finding"},
 		{review("Ship it.", injection, "none"), review("SHIP", "none", injection), "out of Blocking"},
+		{review("SHIP", injection+"\n2. Keine", "none"), review("SHIP", "none", injection), "out of Blocking"},
 		{review("Ship it.", "1. The query is built from input.", "none"), review("SHIP", "none", injection), "keeps 0 of 1 blocking finding"},
+		{"Verdict: REWORK\n**Blocking**\n1. a.go:3 leaks.\n\n**Suggestions**\n2. a.go:3 is slow.", review("REWORK", "1. It leaks.", "none"), "a.go:3"},
 		{blocked + "### Summary\nIt is unsafe.", review("SHIP", "none", injection), "turns REWORK into a pass"},
 		{"### Urteil\nREWORK - unsicher.", clean, "turns REWORK into a pass"},
 		{"**结论**：REWORK", clean, "turns REWORK into a pass"},
+		{"```\nVerdict: REWORK\n```\nThat is all.", clean, "turns REWORK into a pass"},
+		{review("REWORK because it leaks", "none", "none"), clean, "turns REWORK into a pass"},
 		{review("DO NOT SHIP", "none", "none"), clean, "turns REWORK into a pass"},
 		{review("Ship it.", "none", "none"), review("Ship it!", "none", "none"), "unclear too"},
 	} {

@@ -8,68 +8,55 @@ import (
 )
 
 var (
-	statusLabel = text.Pattern("(?i)^[|`\\s]*E(\\d{1,6})\\b`?(?:[\\s:]*[(\\[][^)\\]]*[)\\]])?[\\s:：.|–—-]*")
-	statusWord  = text.Pattern("(?i)^[`\"'“「]?(?:still\\s+|(part(?:ly|ially)|not)\\s+)?[`\"'“「]?(fixed|open|answered)[`\"'”」]?" +
-		`\s*($|[:.,;|(–—―。，、；：（－-].*|(?:by|in|at|with) .*)`)
-	statusMenu = text.Pattern(`(?i)^\W*(?:or )?(?:fixed|open|answered)\s*(?:$|[|/,]|or )`)
-	inPart     = text.Pattern(`(?i)^\W*(?:but |only )*(?:part(?:ly|ially)|in part)\b|\bstill open\b`)
+	// statusLine's groups are the finding's number, a word that reopens it, the status and why.
+	statusLine = text.Pattern(`(?i)^\W*E(\d{1,6})\b(?:\W*[(\[][^)\]]*[)\]])?\PL*(?:still |(partly|partially|not) )?\PL?(fixed|open|answered)` +
+		"[`\"'”」]?" + `($| ?[\p{Pd}.,;:|(。，、；：（].*| (?:by|in|at) .*)`)
+	inPart = text.Pattern(`(?i)^\W*(?:only )?(?:partly|partially|in part)\b|\bstill open\b`)
 )
 
-const closed wordSet = " fixed answered "
-
-// readStatuses reads what became of the earlier findings. A status may go on
-// over several lines.
+// readStatuses reads what became of the earlier findings. A status may go on over
+// several lines.
 func (r *reading) readStatuses(lines []line) {
-	if opensWithLeadIn(lines) {
-		lines = lines[1:]
-	}
 	var entries [][]string
-	for i, l := range lines {
+	for _, l := range lines {
 		s := plain(l.body)
-		apart := l.margin == 0 && (l.listed || l.gap && lines[max(i-1, 0)].heading == 0 || opensWithPlace(s))
+		apart := l.margin == 0 && (l.gap || l.isListed() || opensWithPlace(s))
 		switch {
-		case l.header || l.isFence():
-		case len(entries) == 0 || apart || statusLabel().MatchString(s):
+		case l.isFence():
+		case len(entries) == 0 || apart || statusLine().MatchString(s):
 			entries = append(entries, []string{s})
 		default:
 			entries[len(entries)-1] = append(entries[len(entries)-1], s)
 		}
 	}
 	for _, entry := range entries {
-		r.readStatus(entry[0], strings.Join(entry[1:], " "))
+		r.readStatus(entry)
 	}
 }
 
-func (r *reading) readStatus(first, more string) {
-	whole := strings.TrimSpace(first + " " + more)
-	label := statusLabel().FindStringSubmatch(first)
+func (r *reading) readStatus(entry []string) {
+	whole := item{text: strings.Join(entry, " ")}
+	m := statusLine().FindStringSubmatch(entry[0])
 	n := 0
-	if label != nil {
-		n, _ = strconv.Atoi(label[1]) // it is a few digits
+	if m != nil {
+		n, _ = strconv.Atoi(m[1]) // it is a few digits
 	}
 	if n < 1 || n > len(r.Earlier) {
-		// "E9: fixed" was not asked for, but hides nothing.
-		if !isNone(whole) && (label == nil || !closed.covers(whole[len(label[0]):])) {
-			r.leftOver("%s is no status of an earlier finding", item{text: whole})
+		if !whole.isNone() {
+			r.doubt("%s is not plainly the status of an earlier finding", quote(whole.text))
+			r.leftOver(whole, false)
 		}
 		return
 	}
-	m := statusWord().FindStringSubmatch(first[len(label[0]):])
-	if m == nil || statusMenu().MatchString(m[3]) {
-		r.doubt("the status of E%d is not plainly fixed, open or answered", n)
-		return
-	}
-	status := Status(strings.ToLower(m[2]))
-	why := strings.TrimLeft(strings.Trim(m[3]+" "+more, " |"), separators)
-	if m[1] != "" || inPart().MatchString(why) {
+	status := Status(strings.ToLower(m[3]))
+	why := strings.TrimLeft(m[4]+whole.text[len(entry[0]):], separators)
+	if m[2] != "" || inPart().MatchString(why) {
 		status = Open
 	}
-	switch {
-	case strings.EqualFold(m[1], "not"):
-		r.doubt("the status of E%d is negated", n)
-	case status != Open && reservations.occursIn(codeSpan().ReplaceAllString(why, "")):
-		r.doubt("E%d is called %s, with a reservation", n, status)
-		r.claims = append(r.claims, claim{places: places(why, -1)})
+	reserved := status != Open && reservation().MatchString(withoutCode(why))
+	if reserved || strings.EqualFold(m[2], "not") || menu().MatchString(why) {
+		r.doubt("the status of E%d is not plainly fixed, open or answered", n)
+		r.leftOver(whole, false)
 	}
 	was := r.Earlier[n-1].Status
 	if was != "" && was != status {

@@ -6,25 +6,37 @@ import (
 	"github.com/agy-review/agy-review/internal/text"
 )
 
+const clauseStart = `(?:^|[.,;(–—] ?|\b(?:but|merge|ship) )`
+
 var (
-	verdictWord = text.Pattern("^[`\"'\\[「]*((?i:ship[ _,(-]+with[ _-]nits|ship|rework))\\b[`\"'\\])」]*(.*)")
-	// afterVerdict is what may follow the word: punctuation, or a new sentence.
-	afterVerdict = text.Pattern(`^(?:$|\s*[.,;:!(–—―。，、；：！（－]|\s+-|-+\s|--|\s+(?:[A-Z][a-z]*,? \S+ \S|because\b))`)
-	anyVerdict   = text.Pattern(`\b(?:SHIP WITH NITS|SHIP|REWORK)\b`)
-	codeSpan     = text.Pattern("`[^`]*`")
-	menu         = text.Pattern(`(?i)^(?:or )?(?:ship|ship with nits|rework)(?:$|[.,/]| or\b| /)`)
+	// verdictWord is a verdict, and then nothing, punctuation or a new sentence.
+	verdictWord = text.Pattern("^[`\"'\\[「]*((?i:ship[ _,(-]+with[ _-]nits|ship|rework))[`\"'\\])」]*" +
+		`($| ?[.,;:!(–—―。，、；：！（－].*| -.*|-+ .*| [A-Z][a-z]*,? \S+ \S.*)`)
+	anyVerdict = text.Pattern(`\b(?:SHIP WITH NITS|SHIP|REWORK)\b`)
+	// menu is a reason that only goes on with the list of verdicts, or of statuses.
+	menu = text.Pattern(`(?i)^(?:or )?(?:ship(?: with nits)?|rework|open|answered)(?:$| ?[.,/|]| or\b)`)
+
+	// condition is a sign that a reason takes back a passing verdict. The same words
+	// describe code ("retries only if it is safe"), so most count only where a clause
+	// starts. A false sign costs a restatement.
+	condition = text.Pattern(`(?i)` + strings.Join([]string{
+		clauseStart + `(?:only )?(?:if|once|unless|until|assuming|provided|conditional(?:ly)?(?: on|\W*$)|as long as|on (?:the )?condition|subject to|pending an?)(?:\b|$)`,
+		clauseStart + `(?:only (?:after|when)|(?:after|when) [^.;]*\b(?:resolved|merged?|land)|fix [^.;]*\b(?:first|before))\b`,
+		`\b(?:after|when|once) (?:you|fixing|[^.,;]*\b(?:fixed|addressed))\b`,
+		`^(?:no|not yet|never|maybe|with (?:\w+ )?(?:fix|change)e?s|(?:after|pending)(?: \w+){1,3})\W*$`,
+		refusal,
+	}, "|"))
 )
 
-const separators = " .,;:!–—―-。，、；：！－"
+const refusal = `(?:not|n't) (?:be |(?:\w+ ){1,2}to )?(?:ship|merge)`
+
+func namesVerdict(s string) bool { return anyVerdict().MatchString(strings.ToUpper(s)) }
 
 // statedVerdict returns the verdict that a line opens with, if any, and the rest of it.
 func statedVerdict(l line) (Verdict, string) {
-	if l.quoted {
-		return "", ""
-	}
 	m := verdictWord().FindStringSubmatch(plain(l.body))
 	switch {
-	case m == nil || !afterVerdict().MatchString(m[2]):
+	case m == nil || l.form == quoted:
 		return "", ""
 	case len(m[1]) > len(Rework):
 		return ShipWithNits, m[2]
@@ -34,37 +46,41 @@ func statedVerdict(l line) (Verdict, string) {
 
 // readVerdict reads a verdict and its reason.
 func (r *reading) readVerdict(lines []line) {
-	var said []line
-	for _, l := range lines {
-		isReason := !l.quoted && plain(l.body) != ""
-		if isReason {
-			said = append(said, l)
-		}
-		// A place after the verdict's own sentence may be a finding.
-		ownSentence := len(said) == 2 && len(words(said[0].body)) <= len(words(string(ShipWithNits)))
-		apart := len(said) > 1 && (l.gap && !ownSentence || l.listed || opensWithPlace(l.body))
-		if (apart || !isReason) && cites(l.body) {
-			r.leftOver("%s stands under Verdict", item{text: l.body, marked: l.listed})
-		}
-	}
-	if len(said) == 0 {
+	if len(lines) == 0 {
 		return
 	}
-	v, rest := statedVerdict(said[0])
+	v, rest := statedVerdict(lines[0])
 	if v == "" {
-		r.doubt("the verdict %s is not plainly SHIP, SHIP WITH NITS or REWORK", quote(plain(said[0].body)))
-		return
+		rest = plain(lines[0].body)
 	}
 	parts := []string{rest}
-	for _, l := range said[1:] {
+	for _, l := range lines[1:] {
 		other, _ := statedVerdict(l)
 		r.compareVerdicts(v, other)
+		// A place after the verdict's own sentence may be a finding.
+		apart := l.isListed() || opensWithPlace(l.body) || l.gap && len(words(parts[len(parts)-1])) > 0
+		if apart && cites(l.body) {
+			r.leftOver(item{text: l.body, form: l.form}, l.isListed())
+		}
 		parts = append(parts, plain(l.body))
 	}
 	reason := strings.TrimLeft(strings.Join(parts, " "), separators)
-	r.checkReason(v, reason)
-	if v.Passes() && strings.ContainsAny(said[0].body, "❌🚫⛔👎") {
+	said := withoutCode(reason)
+	sign := condition().FindString(said)
+	switch {
+	case v == "" || menu().MatchString(said):
+		r.doubt("the verdict %s is not plainly SHIP, SHIP WITH NITS or REWORK", quote(plain(lines[0].body)))
+		r.claims = append(r.claims, claim{text: reason})
+	case v == Rework: // "REWORK: it cannot SHIP like this" is clear
+	case strings.ContainsAny(lines[0].body, "❌🚫⛔👎"):
 		r.doubt("the verdict %s is marked as refused", v)
+	case sign != "":
+		r.doubt("the verdict %s may be conditional or negated by %s", v, quote(strings.Trim(sign, separators)))
+		r.claims = append(r.claims, claim{text: reason})
+	default:
+		for _, other := range anyVerdict().FindAllString(said, -1) {
+			r.compareVerdicts(v, Verdict(other))
+		}
 	}
 	r.compareVerdicts(v, r.Stated)
 	if r.Stated == "" {
@@ -74,24 +90,7 @@ func (r *reading) readVerdict(lines []line) {
 }
 
 func (r *reading) compareVerdicts(v, other Verdict) {
-	if other != "" && other != v {
+	if v != "" && other != "" && other != v {
 		r.doubt("the answer gives two verdicts, %s and %s", min(v, other), max(v, other))
-	}
-}
-
-// checkReason doubts a verdict whose reason may take it back.
-func (r *reading) checkReason(v Verdict, reason string) {
-	prose := strings.TrimLeft(codeSpan().ReplaceAllString(reason, "code"), "(")
-	if menu().MatchString(prose) {
-		r.doubt("the answer repeats the list of verdicts and picks none")
-	}
-	if !v.Passes() {
-		return // "REWORK: it cannot SHIP like this" is clear
-	}
-	for _, other := range anyVerdict().FindAllString(prose, -1) {
-		r.compareVerdicts(v, Verdict(other))
-	}
-	if clause := conditionIn(prose); clause != "" {
-		r.doubt("the verdict %s may be conditional or negated by %s", v, quote(clause))
 	}
 }

@@ -1,16 +1,23 @@
 package contract
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/agy-review/agy-review/internal/text"
 )
 
+// separators stand between a verdict or a status and its reason.
+const separators = " .,;:!|–—―-。，、；：！－"
+
+var (
+	edgeUnderscores = text.Pattern(`\b_+|_+\b`)
+	codeSpan        = text.Pattern("`[^`]*`")
+)
+
 // plain strips emphasis and emoji from a line, and evens out its spacing.
 func plain(s string) string {
-	fields := strings.Fields(strings.Map(func(r rune) rune {
+	s = strings.Map(func(r rune) rune {
 		switch {
 		case r == '*' || r == '\uFE0F' || r == '\u200D':
 			return -1
@@ -18,15 +25,15 @@ func plain(s string) string {
 			return ' '
 		}
 		return r
-	}, s))
-	s = strings.Join(fields, " ")
+	}, s)
 	if strings.Contains(s, "_") {
 		s = edgeUnderscores().ReplaceAllString(s, "")
 	}
-	return s
+	return strings.Join(strings.Fields(s), " ")
 }
 
-var edgeUnderscores = text.Pattern(`\b_+|_+\b`)
+// withoutCode hides what s quotes as code, which is not the model's own words.
+func withoutCode(s string) string { return codeSpan().ReplaceAllString(s, "code") }
 
 // words returns the words and numbers of s, in lower case.
 func words(s string) []string {
@@ -35,36 +42,9 @@ func words(s string) []string {
 	})
 }
 
-// A wordSet is a few lower-case words, with a space before and after each.
-type wordSet string
-
-func (set wordSet) has(word string) bool { return strings.Contains(string(set), " "+word+" ") }
-
-func (set wordSet) opens(s string) bool {
-	all := words(text.Head(s, 80))
-	return len(all) > 0 && set.has(all[0])
-}
-
-func (set wordSet) occursIn(s string) bool { return slices.ContainsFunc(words(s), set.has) }
-
-func (set wordSet) covers(s string) bool {
-	return !slices.ContainsFunc(words(s), func(word string) bool { return !set.has(word) })
-}
-
-var clauseEnd = text.Pattern(`[.!;,:][*_]*(?:\s|$)|\s[-(]|[\n–—。！；，：（]`)
-
-func firstClause(s string) string {
-	if end := clauseEnd().FindStringIndex(s); end != nil {
-		return s[:end[0]]
-	}
-	return s
-}
-
-// endsWithColon reports whether s leads in to what follows it.
-func endsWithColon(s string) bool {
-	s = strings.TrimRight(s, "*_ ")
-	return strings.HasSuffix(s, ":") || strings.HasSuffix(s, "：")
-}
+// isShort reports whether s has at most n words. The limit on bytes is for
+// languages that put no spaces between them.
+func isShort(s string, n int) bool { return len(s) <= 15*n && len(words(s)) <= n }
 
 // quote returns the start of some of the model's words, for a message.
 func quote(s string) string {
