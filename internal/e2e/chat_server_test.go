@@ -34,7 +34,8 @@ type chatServer struct {
 type script struct {
 	loss   standin.Loss
 	review string // the sections after the echoes
-	first  string // the whole answer to a conversation's first message
+	first  string // the sections of a conversation's first answer alone
+	need   string // the look-ups to ask for, in one round
 	fault  string // a key of [failures]
 
 	// serve, if set, answers in the server's place, unless it returns false.
@@ -50,7 +51,6 @@ type chatRequest struct {
 		Window int `json:"num_ctx"`
 	}
 
-	number        int // among the server's chat requests, from 1
 	path, key     string
 	body          string
 	done          <-chan struct{}
@@ -104,20 +104,22 @@ func (s *chatServer) chat(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.mu.Lock()
-	request.number = len(s.requests) + 1
 	s.requests = append(s.requests, request)
 	script := s.script
 	s.mu.Unlock()
 
 	memory := standin.Memory{Loss: script.loss, Review: script.review}
+	if len(request.Messages) == 1 {
+		memory.Review = cmp.Or(script.first, script.review)
+	}
+	if script.need != "" {
+		memory.Needs = []string{script.need}
+	}
 	for _, m := range request.Messages {
 		request.tokens += len(m.Content)/4 + 1
 		if m.Role == "user" {
 			request.usual = memory.Hear(m.Content)
 		}
-	}
-	if len(request.Messages) == 1 {
-		request.usual = cmp.Or(script.first, request.usual)
 	}
 	switch {
 	case script.fault != "":

@@ -79,7 +79,7 @@ func TestChatKeepsTheKeyToItself(t *testing.T) {
 	}}
 	run(redirect, 3, agyCode()...)
 	run(repeat, 3, agyCode("--json")...)
-	run(script{first: "Your key is " + dummyKey}, 4, agyCode()...)
+	run(script{review: "Your key is " + dummyKey}, 4, agyCode()...)
 	run(script{review: strings.Replace(rework, "it is wrong", dummyKey, 1)}, 0, agyCode("--dump", r.root+"/dump")...)
 	run(script{}, 0, "ask", "Why "+dummyKey+"?")
 	run(script{}, 0, "doctor")
@@ -126,7 +126,7 @@ func TestChatSaysWhatIsMissing(t *testing.T) {
 	plain := agyCode("--reviewer", "openai", "--endpoint", "http://review.test/v1", "--dry-run")
 	contains(t, w.fails(fault.Usage, plain...).Hint, "--allow-http")
 	contains(t, w.run(0, append(plain, "--allow-http")...).stderr, "at http://review.test/v1")
-	equal(t, "seals", w.review("--reviewer", "gemini", "--rehearse").Delivery.Seals, 4)
+	equal(t, "seals", w.review("--reviewer", "gemini", "--rehearse", "--lookups", "0").Delivery.Seals, 4)
 }
 
 func TestChatFollowUps(t *testing.T) {

@@ -65,13 +65,20 @@ func (w *world) serve(ready, program string, args ...string) {
 	w.t.Fatalf("%s did not start:\n%s", program, w.read(log.Name()))
 }
 
+// changeOf makes a change whose prompt has about so many bytes.
+func (w *world) changeOf(size int) {
+	w.t.Helper()
+	w.write("c.go", "\n")
+	w.write("c.go", distinctLines("c", max(size-len(w.prompt()[0]), 1)))
+}
+
 // expectWhole checks that the server counts a token for each byte of a prompt. Its
 // template adds a few of its own, which must not depend on the prompt.
 func (w *world) expectWhole(sizes ...int) {
 	w.t.Helper()
 	var added []int
 	for _, size := range sizes {
-		w.write("c.go", distinctLines("c", size))
+		w.changeOf(size)
 		sent := len(w.prompt()[0])
 		res := w.json(fault.ExitUnproven, agyCode()...)
 		if res.Error.Code != fault.ProofFailed || res.Usage == nil {
@@ -91,11 +98,11 @@ var budgetHint = regexp.MustCompile(`--max-total-bytes (\d+)`)
 // expectOverflow checks that a change is refused, and that the budget in the hint fits.
 func (w *world) expectOverflow(size int) {
 	w.t.Helper()
-	w.write("c.go", distinctLines("c", size))
+	w.changeOf(size)
 	hint := w.fails(fault.ContextOverflow, agyCode()...).Hint
 	w.t.Log(hint)
 	budget := budgetHint.FindStringSubmatch(hint)[1]
-	res := w.json(fault.ExitUnproven, agyCode("--split", "--max-total-bytes", budget)...)
+	res := w.json(fault.ExitUnproven, agyCode("--split", "--max-total-bytes", budget, "--lookups", "0")...)
 	equal(w.t, "there are batches", len(res.Batches) > 1, true)
 	for _, batch := range res.Batches {
 		equal(w.t, "what came of a batch", batch.Error.Code, fault.ProofFailed)
@@ -112,12 +119,12 @@ func TestRealServerOllama(t *testing.T) {
 
 	native := w.with("AGY_REVIEW_REVIEWER=ollama")
 	contains(t, native.run(0, "doctor").stdout, "ok      model          ollama/tiny")
-	native.expectWhole(10, 2500, 2500)
+	native.expectWhole(0, 5500, 5500) // the last is cached
 	native.fails(fault.BadModel, agyCode("--model", "nonesuch")...)
-	native.expectOverflow(7000)
+	native.expectOverflow(9000)
 
 	compatible := w.with("AGY_REVIEW_REVIEWER=openai")
-	compatible.write("c.go", distinctLines("c", 2500))
+	compatible.changeOf(5500)
 	lost := compatible.fails(fault.ContextLost, agyCode()...)
 	contains(t, lost.Message+lost.Hint, "4,096 tokens", "--reviewer ollama")
 	compatible.fails(fault.BadModel, agyCode("--model", "nonesuch")...)
@@ -139,18 +146,18 @@ func startLlama(t *testing.T, endless bool, flags ...string) *world {
 func TestRealServerLlama(t *testing.T) {
 	w := startLlama(t, false)
 	contains(t, w.run(0, "doctor").stdout, "tiny is not listed")
-	w.expectWhole(10, 2500, 2500)
+	w.expectWhole(0, 5500, 5500) // the last is cached
 	w.with("AGY_REVIEW_API_KEY=another").fails(fault.SignedOut, agyCode()...)
-	w.expectOverflow(7000)
+	w.expectOverflow(9000)
 }
 
 func TestRealServerLlamaWithAnAnswerThatFillsItsContext(t *testing.T) {
 	for code, flags := range map[fault.Code][]string{
 		fault.AnswerCut:   nil,
-		fault.ContextLost: {"--context-shift", "--predict", "4000"},
+		fault.ContextLost: {"--context-shift", "--predict", "600"},
 	} {
 		w := startLlama(t, true, flags...)
-		w.write("c.go", distinctLines("c", 3000))
+		w.changeOf(7800)
 		t.Log(w.fails(code, agyCode()...).Message)
 	}
 }

@@ -49,12 +49,12 @@ func (r rig) playing(s script) *world {
 		r.server.play(s)
 		return r.world
 	}
-	w := r.with("STANDIN_LOSS=" + string(s.loss))
+	w := r.with("STANDIN_LOSS="+string(s.loss), "STANDIN_NEED="+s.need)
 	if s.review != "" {
 		w = w.saying(s.review)
 	}
 	if s.first != "" {
-		w = w.with("STANDIN_TURN=1", "STANDIN_ANSWER="+w.scratch(s.first))
+		w = w.with("STANDIN_TURN=1").saying(s.first)
 	}
 	if s.fault != "" {
 		w = failures[s.fault].agy(w)
@@ -219,6 +219,31 @@ func TestEveryReviewerReviewsOnceAndAnswersQuestions(t *testing.T) {
 			equal(t, "model", asked.Model, r.model())
 		}
 		equal(t, "turns", len(r.messages()), 3)
+	})
+}
+
+func TestEveryReviewerLooksCodeUp(t *testing.T) {
+	t.Parallel()
+	forEachReviewer(t, func(t *testing.T, r rig) {
+		res := r.playing(script{need: "def B"}).review()
+		equal(t, "turns", len(r.messages()), 2)
+		lacks(t, r.messages()[0], "return 2")
+		contains(t, r.messages()[1], "return 2")
+		equal(t, "what was served", fmt.Sprint(res.Lookups[0].Paths), "[b.go]")
+		r.gate(0, "--base", "main")
+		contains(t, r.playing(script{}).json(0, "ask", "Why?").Answer, "no opinion")
+	})
+}
+
+func TestEveryReviewerRestatesAnUnclearAnswer(t *testing.T) {
+	t.Parallel()
+	unclear := strings.Replace(standin.Review, "SHIP -", "Looks fine -", 1)
+	forEachReviewer(t, func(t *testing.T, r rig) {
+		r.playing(script{review: unclear}).fails(fault.NoVerdict, agyCode()...)
+		equal(t, "turns", len(r.messages()), 2)
+		equal(t, "restated", r.playing(script{first: unclear}).review().Restated, true)
+		equal(t, "turns", len(r.messages()), 4)
+		r.gate(0, "--base", "main")
 	})
 }
 
