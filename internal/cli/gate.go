@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	baseHelp   = "the `ref` that the change will merge into (default: from the CI event, else the remote's default branch)"
+	baseHelp   = "the `ref` that the change will merge into (default: from the CI event or hook base, else the remote's default branch)"
 	remoteHelp = "the `remote` that holds receipts (default origin)"
 )
 
