@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"store"},
 	{"agy", "chat", "capture", "transport"},
 	{"choose", "plan", "history", "coverage", "target", "lookup"},
-	{"converse"},
+	{"converse", "round"},
 	{"review", "gate"},
 	{"hook"},
 	{"scaffold"},

@@ -10,9 +10,11 @@
 //	DIFF               the unified diff
 //	LEFT OUT           each file that is not in the diff, and why
 //	CHANGED FILES      every file, and what happened to it
-//	ALL CHANGED FILES  in a batch: the files of the whole change
+//	ALL CHANGED FILES  if the diff is a share of the change: all its files
 //	EARLIER FINDINGS   in a later round: E1, E2 and so on
+//	EARLIER QUESTIONS
 //	CHANGED SINCE THAT REVIEW
+//	EDITS SINCE THAT REVIEW
 //	REFERENCE FILE     one for each attached file, with numbered lines
 //	DECLARED VERSIONS  from the repository's manifests
 //	COMMIT MESSAGES    the author's claims
@@ -62,10 +64,12 @@ type Change struct {
 	Files []File
 
 	Batch, Batches int    // which batch this is, if the change is split
-	Whole          string // in a batch: a list of all changed files
+	Whole          string // if Files are not all of the change: a list of all its files
 
-	Earlier      []string // the findings of the round before
-	ChangedSince []string // the paths that changed after that round
+	Earlier      []string    // the findings of the round before
+	ChangedSince []string    // the paths that changed after that round
+	Edits        []Reference // how some of those changed, as hunks
+	Questions    []string    // that it asked
 
 	References []Reference
 	Declared   string // language and toolchain versions
@@ -127,12 +131,13 @@ func Code(brief contract.Brief, c Change) Prompt {
 	}
 	w.section("LEFT OUT", "These files changed too. Their content is not shown, for the reason given.", leftOut.String())
 	w.section("CHANGED FILES", "", changed.String())
-	w.section("ALL CHANGED FILES", fmt.Sprintf("This is batch %d of %d of a larger change. Other reviewers see the rest, so do not report its absence.",
-		c.Batch, c.Batches), c.Whole)
-	if len(c.Earlier) > 0 {
-		w.section("EARLIER FINDINGS", "An earlier review of this change found these.", labelled(c.Earlier))
+	w.section("ALL CHANGED FILES", c.share(), c.Whole)
+	w.section("EARLIER FINDINGS", "An earlier review of this change found these.", labelled(c.Earlier))
+	w.section("EARLIER QUESTIONS", "An earlier review asked these. Ask again only those that still matter.", strings.Join(c.Questions, "\n"))
+	if len(c.Earlier) > 0 || c.ChangedSince != nil {
 		w.section("CHANGED SINCE THAT REVIEW", "", cmp.Or(pathLines(c.ChangedSince), "(no file)"))
 	}
+	w.section("EDITS SINCE THAT REVIEW", "The diff above holds these already.", edits(c.Edits))
 	for _, r := range c.References {
 		w.banner("REFERENCE FILE: "+text.Path(r.Path), "This whole file is attached for reading. Only the diff is under review.")
 		w.numbered(r.Path, text.Visible(r.Text))
@@ -150,6 +155,25 @@ func Code(brief contract.Brief, c Change) Prompt {
 		Shape:    contract.Shape{Earlier: len(c.Earlier), Method: true},
 		marks:    slices.Clip(w.marks),
 	}
+}
+
+// share says why the diff is not all of the change.
+func (c Change) share() string {
+	if c.Batches == 0 {
+		return "The diff is a part of this change. The rest has been reviewed, so do not report its absence."
+	}
+	return fmt.Sprintf("This is batch %d of %d of a larger change. Other reviewers see the rest, so do not report its absence.", c.Batch, c.Batches)
+}
+
+func edits(files []Reference) string {
+	var b strings.Builder
+	for _, f := range files {
+		b.WriteString(text.Path(f.Path) + "\n")
+		for line := range strings.Lines(f.Text) {
+			b.WriteString("  " + line)
+		}
+	}
+	return b.String()
 }
 
 func labelled(findings []string) string {

@@ -113,14 +113,14 @@ func (g *graph) vetoed(rework *Receipt, changed map[string]*Coverage, now time.T
 	}
 	slices.Sort(paths)
 	paths = slices.Compact(paths)
-	if len(paths) == 0 || slices.ContainsFunc(files, func(f File) bool { return !g.stands(f) }) {
+	if len(paths) == 0 || slices.ContainsFunc(files, func(f File) bool { return !f.Stands(g.trees) }) {
 		return nil
 	}
 	postdated := !now.IsZero() && rework.Time.After(now)
 	answers := func(e entry) bool {
 		decided := e.receipt.Digests.Decided
 		return (postdated || Compare(*e.receipt, *rework) > 0) && decided != "" && decided != rework.Digests.Decided &&
-			(e.Omitted == "" || e.Omitted == Binary) && g.stands(*e.File)
+			(e.Omitted == "" || e.Omitted == Binary) && e.Stands(g.trees)
 	}
 	for _, path := range paths {
 		later := slices.DeleteFunc(slices.Clone(g.entries[path]), func(e entry) bool { return !answers(e) })
@@ -131,14 +131,14 @@ func (g *graph) vetoed(rework *Receipt, changed map[string]*Coverage, now time.T
 	return nil
 }
 
-// stands reports whether a file is still as it was reviewed, which for a rename
-// includes that its source is gone.
-func (g *graph) stands(f File) bool {
+// Stands reports whether a file is still as it was reviewed, by version or by
+// key. For a rename that includes that its source is gone.
+func (f File) Stands(trees Trees) bool {
 	if f.OldPath != "" {
-		if _, source := g.trees.Versions(f.OldPath); source != (Version{}) {
+		if _, source := trees.Versions(f.OldPath); source != (Version{}) {
 			return false
 		}
 	}
-	_, after := g.trees.Versions(f.Path)
-	return after == f.New || f.SameEdit(g.trees)
+	_, after := trees.Versions(f.Path)
+	return after == f.New || f.SameEdit(trees)
 }

@@ -187,9 +187,7 @@ func (a *app) epilogue(res result.Result) {
 	case !receipts[0].Attests:
 	case res.Verdict.Passes():
 		say("for the gate in CI, run: agy-review receipts push")
-	case res.Verdict == contract.Rework && res.Receipt != nil:
-		say("fix the findings, or answer them with --decided, then run: agy-review code --after last")
-	case res.Verdict == contract.Rework:
-		say("fix the findings, or answer them with --decided, then run the same command again")
+	case res.Next != "":
+		say("fix the findings, or answer them with --decided, then run: %s", res.Next)
 	}
 }

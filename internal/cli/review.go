@@ -32,9 +32,9 @@ func codeCommand(a *app) *cobra.Command {
 		Use:   "code [flags] [FOCUS WORD]...",
 		Short: "Review a git change, and write a receipt",
 		Example: `
-agy-review code --facts "Go 1.26; the tests pass; only the CLI calls Parse"
+agy-review code --uncovered --facts "Go 1.26; the tests pass; only the CLI calls Parse"
+agy-review code --uncovered --decided "The lock is held by every caller"
 agy-review code --base origin/main --facts @notes.md concurrency
-agy-review code --after last --decided "The lock is held by every caller"
 agy-review code --base origin/main --facts @notes.md --split --dry-run
 agy-review code --commit HEAD --ungrounded --rehearse=elide`,
 		Args: takes(0, many),
@@ -80,6 +80,7 @@ func (o *reviewOptions) everydayFlags(flags flagGroup) {
 	flags.list(&o.decided, "decided", "the `text` of decisions not to be raised again, or @FILE")
 	flags.focus(&o.focus, "focus", "a `topic` to look hardest at; repeatable")
 	if o.Mode == contract.Code {
+		flags.boolean(&o.Uncovered, "uncovered", "review only what the gate still lacks, with the branch's open findings; repeat until it passes")
 		flags.revision(&o.Selection.Base, "base", "review everything since the merge base with `ref`")
 		flags.boolean(&o.Selection.Staged, "staged", "review only what is staged (default: all uncommitted work)")
 		flags.word(&o.After, "after", "run the next round after the review with this `id`, or \"last\", keeping its base, facts and decisions")

@@ -54,19 +54,26 @@ func (a assessor) historyOf(f capture.File) map[state]bool {
 
 // lapsedVetoes says so if a file passes only on receipts that are older than a
 // REWORK of the same version.
-func (a assessor) lapsedVetoes(f capture.File, file result.GateFile) (notes []string) {
+func (a assessor) lapsedVetoes(file result.GateFile) (notes []string) {
 	if file.State != result.Covered || a.policy.Advisory {
 		return nil
 	}
+	f := a.files.Find(file.Path)
 	for _, m := range slices.Backward(a.pool.mentions[f.Path]) {
 		if slices.Contains(file.Receipts, m.receipt.ID) {
 			break
 		}
-		if m.receipt.Verdict == contract.Rework && m.receipt.Attests() == nil && m.Omitted == "" && m.New == f.New {
+		if m.receipt.Verdict == contract.Rework && m.receipt.Attests() == nil && m.Omitted == "" && m.New == f.New && !a.isSettled(m.receipt) {
 			notes = append(notes, "receipt "+m.receipt.ID+" is a REWORK that no longer vetoes, as some of its files have changed; others pass only on an earlier review")
 		}
 	}
 	return notes
+}
+
+// isSettled reports whether a REWORK has blockers, and they are all closed.
+func (a assessor) isSettled(r *receipt.Receipt) bool {
+	listed := a.listings(r)
+	return len(listed) > 0 && !slices.ContainsFunc(listed, func(l Listing) bool { return a.closer(l) == nil })
 }
 
 // wasDisputed reports whether a file has been reviewed as it is, with decisions.
@@ -83,8 +90,8 @@ func (a assessor) shortfall(m mention) error {
 	switch {
 	case m.Omitted != "" && m.Omitted != receipt.Binary:
 		return fmt.Errorf("it left the file out (%s)", m.Omitted)
-	case m.receipt.Verdict == contract.Rework && !a.policy.Advisory:
-		return errors.New("its verdict was REWORK")
+	case m.receipt.Verdict == contract.Rework && !a.policy.Advisory && !a.isSettled(m.receipt):
+		return errors.New("its verdict was REWORK, and its findings are not closed")
 	case refusal != nil:
 		return refusal
 	case a.policy.SingleReview:

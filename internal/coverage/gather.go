@@ -1,6 +1,7 @@
 package coverage
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/agy-review/agy-review/internal/capture"
@@ -24,7 +25,7 @@ func Gather(ctx context.Context, repo *git.Repo, change *capture.Change, dirs []
 		}
 		all.Add(found)
 	}
-	for _, tree := range []string{change.Trees.New, change.BaseTip.Tree} {
+	for _, tree := range []string{change.Trees.New, cmp.Or(change.BaseTip.Tree, change.Trees.Old)} {
 		found, err := transport.Committed(ctx, repo.Tree(tree), store.ExportDir, store.ExportDir)
 		if err != nil {
 			return store.Found{}, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/agy-review/agy-review/contract"
 	"github.com/agy-review/agy-review/internal/capture"
+	"github.com/agy-review/agy-review/internal/ledger"
 	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/receipt"
 )
@@ -18,6 +19,19 @@ type pool struct {
 	altered  map[string]bool           // the ids that were found in two versions
 	spoiled  bool                      // one of those lists a changed path
 	notes    []string
+
+	ledgers  map[string]*ledger.Ledger  // by receipt, of those that are bound to theirs
+	findings map[string]ledger.Findings // the same
+	closings map[listingID][]closing
+	arrivals map[string][]string // the changed paths, by the blob that each has come to hold
+}
+
+type listingID struct{ receipt, finding string }
+
+// A closing is an entry in the ledger of an attesting review.
+type closing struct {
+	ledger.Closing
+	by *receipt.Receipt
 }
 
 // A mention is one receipt's entry for a file.
@@ -58,7 +72,45 @@ func newPool(changed capture.Files, found []store.Stored) pool {
 			}
 		}
 	}
+	p.arrivals = make(map[string][]string)
+	for _, f := range changed {
+		if f.New.Blob != "" && f.Old.Mode == "" {
+			p.arrivals[f.New.Blob] = append(p.arrivals[f.New.Blob], f.Path)
+		}
+	}
+	p.readRecords()
 	return p
+}
+
+// readRecords takes each receipt's ledger and findings from the first copy that has
+// the right ones.
+func (p *pool) readRecords() {
+	p.ledgers = make(map[string]*ledger.Ledger)
+	p.findings = make(map[string]ledger.Findings)
+	p.closings = make(map[listingID][]closing)
+	for i := range p.receipts {
+		r := &p.receipts[i]
+		for _, stored := range p.copies[r.ID] {
+			if book, err := ledger.Read(*r, stored.Ledger); err == nil && r.Attests() == nil {
+				p.ledgers[r.ID] = &book
+			}
+		}
+		book := p.ledgers[r.ID]
+		if book == nil {
+			continue
+		}
+		for _, stored := range p.copies[r.ID] {
+			if words, err := book.ReadFindings(stored.Findings); err == nil {
+				p.findings[r.ID] = words
+			}
+		}
+		for _, c := range book.Closed {
+			for _, of := range c.Of {
+				id := listingID{receipt: of, finding: c.ID}
+				p.closings[id] = append(p.closings[id], closing{Closing: c, by: r})
+			}
+		}
+	}
 }
 
 // gaveFacts reports whether some review took a file as its facts or decisions.

@@ -21,7 +21,7 @@ func failure(ctx context.Context, s scene, report coverage.Report, remedy string
 		hint = "bring the branch up to date with its base, which has changed what the review would read, then " + hint
 	}
 	if slices.ContainsFunc(failing, func(f result.GateFile) bool { return f.State == result.Vetoed }) {
-		hint = "fix what the REWORK found and review again; or, if it is wrong, say why and " + hint
+		hint = "fix the open findings, or say with --decided why they are wrong, then " + hint
 	}
 	return fault.New(fault.GateFailed, "the gate failed on %d of %s", len(failing), text.Count(len(report.Files), "file")).Try("%s", hint)
 }

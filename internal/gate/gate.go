@@ -13,6 +13,7 @@ import (
 	"github.com/agy-review/agy-review/internal/coverage"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/git"
+	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/internal/target"
@@ -81,7 +82,22 @@ func run(ctx context.Context, o Options) (result.Gate, error) {
 	if err != nil {
 		return res, err
 	}
-	report, err := coverage.Assess(ctx, coverage.Case{Files: change.Files, Trees: change, Policy: policy, Receipts: found.Receipts, Now: time.Now()})
+	report, err := coverage.Assess(ctx, coverage.Case{
+		Files:    change.Files,
+		Tree:     change.Trees.New,
+		Trees:    change,
+		Policy:   policy,
+		Receipts: found.Receipts,
+		Now:      time.Now(),
+		Recall:   history.In(store.In(repo.CommonDir)).Words,
+	})
+	for _, f := range report.Findings {
+		res.Findings = append(res.Findings, f.Finding)
+	}
+	res.Resolved = report.Resolved
+	if n := len(report.Spoken); n > 0 {
+		res.Questions = report.Spoken[n-1].Questions
+	}
 	res.Files = append(res.Files, report.Files...)
 	res.Receipts = append(res.Receipts, report.Receipts...)
 	res.Notes = append(res.Notes, report.Notes...)

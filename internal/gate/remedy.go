@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -13,45 +14,40 @@ import (
 	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/plan"
 	"github.com/agy-review/agy-review/internal/result"
-	"github.com/agy-review/agy-review/internal/reviewer"
 	"github.com/agy-review/agy-review/internal/reviewer/choose"
 	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/internal/text"
 )
 
 // remedy returns the one review that would let the gate pass, if its verdict does.
+// It spells out all that the policy asks for, as it may be run on another machine.
 func remedy(ctx context.Context, s scene, report coverage.Report) string {
 	settings := s.sources.With(s.change.Config)
-	words := []string{"agy-review", "code", "--base", s.target.Base}
-	if head := s.target.Head; head != "" && !s.target.Request {
-		if s.target.InCI {
-			head = s.change.To.ID // HEAD is another commit where the remedy is run
-		}
+	line := history.NameLine(ctx, s.repo, s.target.Selection, s.repo.Branch(ctx))
+	words := []string{"agy-review", "code", "--uncovered", "--base", s.target.Base}
+	if head := remedyHead(ctx, s, line); head != "" {
 		words = append(words, "--head", head)
 	}
-	words = append(words, policyFlags(s.policy, settings)...)
-	veto := ""
-	userExclude := config.Resolve(s.sources.User).Exclude
-	for _, f := range report.Files {
-		if f.State == result.Vetoed {
-			veto = max(veto, slices.Max(f.Receipts))
+	for _, demand := range choose.Demands(s.policy.Policy, s.policy.Verify != nil, settings) {
+		words = append(words, "--"+strings.ReplaceAll(demand.Key, "_", "-"))
+		if demand.Text != "true" {
+			words = append(words, demand.Text)
 		}
-		if f.State != result.LeftOut && (s.change.Files.Find(f.Path).Omitted != "" || capture.Matches(userExclude, f.Path)) {
+	}
+	userExcludes := capture.Matcher(config.Resolve(s.sources.User).Exclude)
+	for _, f := range report.Files {
+		if f.State != result.LeftOut && (s.change.Files.Find(f.Path).Omitted != "" || userExcludes(f.Path)) {
 			words = append(words, "--include", capture.Literal(f.Path))
 		}
 	}
-	if report.Stale {
-		words = append(words, "--fresh")
+	if turns := turnsNeeded(ctx, s, report, settings); turns > settings.TurnLimit(true) {
+		words = append(words, "--max-turns", strconv.Itoa(turns))
 	}
-	words = append(words, sizeFlags(ctx, s, settings)...)
-	// Where the vetoing review is at hand, the model is shown the findings that are answered.
-	if veto != "" && !s.target.InCI && !slices.Contains(words, "--split") && history.In(store.In(s.repo.CommonDir)).CanFollow(veto) {
-		words = append(words, "--after", veto)
-	} else if !hasStandingFacts(ctx, s.change, settings.Facts) {
+	if !hasStandingFacts(ctx, s.change, settings.Facts) && !hasKeptFacts(s, line) {
 		words = append(words, "--facts", "WHAT YOU HAVE VERIFIED")
 	}
-	if veto != "" {
-		words = append(words, "--decided", "WHY THE FINDINGS OF "+veto+" DO NOT HOLD")
+	if slices.ContainsFunc(report.Findings, func(f coverage.Finding) bool { return f.Vetoes != nil && !f.Fixable }) {
+		words = append(words, "--decided", "WHY THE FINDINGS OF "+latestVeto(report)+" DO NOT HOLD")
 	}
 	for i, word := range words {
 		words[i] = text.Shell(word)
@@ -59,68 +55,60 @@ func remedy(ctx context.Context, s scene, report coverage.Report) string {
 	return strings.Join(words, " ")
 }
 
-// policyFlags spells out all that the policy asks for, as the remedy may be run on
-// a machine with other settings.
-func policyFlags(policy coverage.Policy, s config.Settings) (flags []string) {
-	if models := policy.AllowedModels; len(models) > 0 {
-		flags = modelFlags(models, choose.RouteOf(s))
+// remedyHead returns the --head of the remedy. It names a branch where it can, since
+// the fix will be a later commit.
+func remedyHead(ctx context.Context, s scene, line history.LineName) string {
+	head := s.target.Head
+	switch {
+	case head == "" || s.target.Request:
+		return ""
+	case s.target.InCI:
+		return s.change.To.ID // HEAD is another commit where the remedy is run
+	case !strings.HasPrefix(s.change.To.ID, head):
+		return head
 	}
-	if policy.RequireSeals {
-		if !policy.AllowsSpacing(s.SealBytes) {
-			s.SealBytes = config.DefaultSealBytes
+	return cmp.Or(s.repo.BranchAt(ctx, s.change.To, line.Branch()), head)
+}
+
+func latestVeto(report coverage.Report) string {
+	latest := ""
+	for _, f := range report.Findings {
+		if f.Vetoes != nil {
+			latest = max(latest, f.Receipt)
 		}
-		flags = append(flags, "--seal-bytes", strconv.Itoa(s.SealBytes))
 	}
-	if policy.Verify != nil {
-		flags = append(flags, "--sign")
-	}
-	return flags
+	return latest
 }
 
-// modelFlags names the model in use if it is allowed, and else the first that is.
-func modelFlags(allowed []string, inUse reviewer.Route) []string {
-	index := slices.IndexFunc(allowed, func(recorded string) bool {
-		name, model := choose.SplitModel(recorded)
-		return name == inUse.Reviewer && model == inUse.Model
-	})
-	name, model := choose.SplitModel(allowed[max(index, 0)])
-	if name == inUse.Reviewer && name == choose.Names()[0] {
-		return []string{"--model", model}
-	}
-	return []string{"--reviewer", name, "--model", model}
-}
-
-// sizeFlags returns what a review of this size needs so as not to be refused,
-// leaving room for the facts and notes that go with the diff.
-func sizeFlags(ctx context.Context, s scene, settings config.Settings) (flags []string) {
-	const room = 20000
+// turnsNeeded returns the worst case of a review of the files that fail, with a
+// margin for the facts and notes that will go with them.
+func turnsNeeded(ctx context.Context, s scene, report coverage.Report, settings config.Settings) int {
 	diff, err := s.change.Render(ctx, 3)
 	if err != nil {
-		return nil // the review will say why
+		return 0 // the review will say why
 	}
+	failing := report.Failing()
+	files := slices.DeleteFunc(slices.Clone(diff.Files), func(f capture.File) bool {
+		_, fails := slices.BinarySearchFunc(failing, f.Path, func(g result.GateFile, path string) int { return strings.Compare(g.Path, path) })
+		return !fails
+	})
 	planned, err := plan.Code(ctx,
-		plan.Change{Brief: func([]string) contract.Brief { return contract.Brief{Mode: contract.Code} }, Files: diff.Files, Source: diff, Split: true},
-		plan.Limits{TurnBytes: settings.MaxPromptBytes, ConversationBytes: settings.MaxTotalBytes, SealBytes: settings.SealBytes})
+		plan.Change{Brief: func([]string) contract.Brief { return contract.Brief{Mode: contract.Code} }, Files: files, Source: diff, Split: true},
+		plan.Limits{TurnBytes: settings.MaxPromptBytes, ConversationBytes: settings.MaxTotalBytes, SealBytes: settings.SealBytes, Lookups: settings.Lookups})
 	if err != nil {
-		return nil
+		return 0
 	}
-	total := result.Delivery{Bytes: room}
+	turns := 0
 	for _, batch := range planned.Batches {
-		total = plan.Total(total, batch.Delivery)
+		turns += batch.Delivery.Turns + batch.Allowance.Turns()
 	}
-	limit := settings.MaxTurns
-	switch {
-	case total.Bytes <= settings.MaxTotalBytes:
-	case s.policy.SingleReview:
-		flags = []string{"--max-total-bytes", strconv.Itoa(total.Bytes)}
-	default:
-		flags = []string{"--split"}
-		limit = settings.TurnLimit(true)
-	}
-	if turns := total.Turns + total.Turns/5 + 3; limit > 0 && turns > limit {
-		flags = append(flags, "--max-turns", strconv.Itoa(turns))
-	}
-	return flags
+	return turns + turns/10
+}
+
+// hasKeptFacts reports whether --uncovered will have the facts of an earlier round.
+func hasKeptFacts(s scene, name history.LineName) bool {
+	line, _ := history.In(store.In(s.repo.CommonDir)).Line(name) // without a history, they are asked for
+	return !s.target.InCI && line.Next.Facts != "" && !line.Next.Ungrounded
 }
 
 func hasStandingFacts(ctx context.Context, change *capture.Change, paths []string) bool {

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/agy-review/agy-review/internal/fault"
+	"github.com/agy-review/agy-review/internal/ledger"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/internal/text"
@@ -24,6 +25,18 @@ type Review struct {
 // ID returns the id of the review's receipt.
 func (r Review) ID() string { return r.Result.Receipt.ID }
 
+// withIDs gives an id to each finding of a review that was stored without any.
+func (r Review) withIDs() Review {
+	for _, findings := range [][]result.Finding{r.Result.Findings, r.Result.Resolved} {
+		for i, f := range findings {
+			if f.ID == "" {
+				findings[i].ID = ledger.FindingID(f)
+			}
+		}
+	}
+	return r
+}
+
 // The names in the index, besides reuse keys.
 const (
 	Last             = "last"
@@ -39,6 +52,7 @@ type History struct {
 	store         store.Store
 	reviews       store.Table[Review]
 	index         store.Table[string]
+	lines         store.Table[Line]
 	conversations store.Table[Conversation]
 }
 
@@ -48,6 +62,7 @@ func In(s store.Store) History {
 		store:         s,
 		reviews:       store.TableOf[Review](s, store.Reviews),
 		index:         store.TableOf[string](s, store.Index),
+		lines:         store.TableOf[Line](s, store.Lines),
 		conversations: store.TableOf[Conversation](s, store.Conversations),
 	}
 }
@@ -68,7 +83,7 @@ func (h History) Find(name string) (Review, error) {
 	case found && (review.Result.Receipt == nil || review.Result.Delivery == nil || review.ID() != id):
 		return Review{}, fault.New(fault.Local, "the stored review %s is damaged: it does not name its receipt", id).Try("run the review again with --fresh")
 	case found:
-		return review, nil
+		return review.withIDs(), nil
 	case name == Last || name == lastCode:
 		return Review{}, fault.New(fault.NotFound, "no review is stored here yet").Try("run a review first")
 	}
@@ -90,19 +105,16 @@ func (h History) Save(review Review, issued store.Stored, key ReuseKey, c Conver
 	return h.store.Save(issued)
 }
 
-// MarkLatest makes a review, new or reused, the one that "last" names. For a code
-// review it also keeps what the run hands on to the next round on a branch.
-func (h History) MarkLatest(review Review, branch string, next *Round) error {
-	err := errors.Join(h.index.Put(Last, review.ID()), h.index.Put(lastConversation, review.Result.ConversationID))
-	if next == nil {
-		return err
-	}
-	review.Next = *next
-	return errors.Join(err, h.reviews.Put(review.ID(), review), h.index.Put(lastCode, review.ID()), h.index.Put(lastOn(branch), review.ID()))
+// MarkLatest makes a review, new or reused, the one that is shown or asked about
+// when none is named.
+func (h History) MarkLatest(review Review) error {
+	return errors.Join(h.index.Put(Last, review.ID()), h.index.Put(lastConversation, review.Result.ConversationID))
 }
 
-// Receipt returns a review's receipt, unless it is gone or has been altered.
+// Receipt returns a review's receipt, unless it or its ledger is gone or altered.
 func (h History) Receipt(review Review) (store.Stored, bool) {
 	stored, ok := h.store.Receipt(review.ID())
-	return stored, ok && receipt.Digest(string(stored.Data)) == review.Digest
+	_, err := ledger.Read(stored.Receipt, stored.Ledger)
+	whole := err == nil || stored.Digests.Answer == receipt.Digest(review.Answer) // some have no ledger
+	return stored, ok && whole && receipt.Digest(string(stored.Data)) == review.Digest
 }

@@ -15,6 +15,7 @@ type ReuseKey struct {
 	Reviewer        reviewer.Identity
 	Grounded, Probe bool
 	Files           []receipt.File // without their hunk keys
+	Earlier         []string       // for each earlier finding that is shown: its id, and how it may be closed
 }
 
 // String returns the key in its fixed format: a line for each fact, with every
@@ -29,6 +30,9 @@ func (k ReuseKey) String() string {
 	for _, f := range k.Files {
 		fmt.Fprintf(&b, "file %q from %q old %q %q new %q %q omitted %q piece %d/%d %q\n",
 			f.Path, f.OldPath, f.Old.Mode, f.Old.Blob, f.New.Mode, f.New.Blob, f.Omitted, f.Piece.Index, f.Piece.Count, f.Piece.Cut)
+	}
+	for _, finding := range k.Earlier {
+		fmt.Fprintf(&b, "earlier %q\n", finding)
 	}
 	return b.String()
 }

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/agy-review/agy-review/contract"
 	"github.com/agy-review/agy-review/internal/ledger"
@@ -83,29 +84,37 @@ func withFindings(res result.Result, stored store.Stored) result.Result {
 func withoutFindings(res result.Result, blockers []ledger.Blocker, why string) result.Result {
 	res.Reason = why
 	res.FindingsUnavailable = true
-	unread := result.Finding{
-		Severity: result.Blocking,
-		Text:     "The words of this finding are unavailable here.",
-		Citation: result.None,
-	}
 	for _, b := range blockers {
-		f := unread
-		f.ID = b.ID
-		if b.File.Path != "" {
-			f.Citation = result.InChange
-			f.Path = b.File.Path
-			f.Line = b.Line
-			f.EndLine = b.Line
-		}
-		res.Findings = append(res.Findings, f)
+		res.Findings = append(res.Findings, b.Unread())
 	}
 	if len(blockers) > 0 || res.Verdict == contract.Ship {
 		return res
 	}
+	unread := ledger.Blocker{}.Unread()
 	if res.Verdict.Passes() {
 		unread.Severity = result.NonBlocking
 	}
 	unread.Text = fmt.Sprintf("The verdict is %s, and its findings are unavailable here.", res.Verdict)
 	res.Findings = append(res.Findings, unread)
 	return res
+}
+
+// Shared returns a review that was run elsewhere, if its findings are in the store
+// or among some other receipts.
+func (h History) Shared(id string, others []store.Stored) (Review, bool) {
+	own, _ := h.store.Receipt(id) // it may be only among the others
+	for _, stored := range append([]store.Stored{own}, others...) {
+		if stored.ID != id {
+			continue
+		}
+		book, _ := ledger.Read(stored.Receipt, stored.Ledger) // a bad ledger names no findings
+		words, err := book.ReadFindings(stored.Findings)
+		if err != nil {
+			continue
+		}
+		res := withFindings(fromReceipt(stored), stored)
+		res.Receipt = new(h.store.Describe(stored))
+		return Review{Result: res, Next: Round{Decided: strings.Join(words.Decisions, "\n\n")}}, true
+	}
+	return Review{}, false
 }

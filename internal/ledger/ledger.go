@@ -56,6 +56,18 @@ type Blocker struct {
 	Hunk string       `json:"hunk,omitempty"` // the digest of the cited hunk's changed lines
 }
 
+// Unread returns the finding that stands for a blocker whose words are not at hand.
+func (b Blocker) Unread() result.Finding {
+	f := result.Finding{ID: b.ID, Severity: result.Blocking, Text: "The words of this finding are unavailable here.", Citation: result.None}
+	if b.File.Path != "" {
+		f.Citation = result.InChange
+		f.Path = b.File.Path
+		f.Line = b.Line
+		f.EndLine = b.Line
+	}
+	return f
+}
+
 // A Closing says that a review was shown a blocker, and found it fixed or answered.
 type Closing struct {
 	ID     string          `json:"id"`
@@ -66,6 +78,13 @@ type Closing struct {
 	Held bool `json:"held,omitempty"`
 	// Gone are the files of those receipts that had left the change, as a fix may be a removal.
 	Gone []string `json:"gone,omitempty"`
+}
+
+// DiffersFrom reports whether a change is another than the review saw. A rebase
+// alone does not make it so, and nor does another range over the same work. The
+// change's digest is asked for only if it is needed.
+func (l Ledger) DiffersFrom(tree string, digest func() string) bool {
+	return l.Tree != tree && l.Change != digest()
 }
 
 // Matters reports whether the gate needs the ledger. One that only binds findings
@@ -146,8 +165,8 @@ func (l Ledger) withPaths(convert func(string) string) Ledger {
 	return l
 }
 
-// FindingID names a finding by its file and its words, so that it keeps its id
+// FindingID names a finding by its severity, its file and its words, so that it keeps its id
 // through later rounds, and on any machine.
 func FindingID(f result.Finding) string {
-	return receipt.Digest("finding\x00", f.Path, "\x00", strings.Join(strings.Fields(f.Text), " "))[:12]
+	return receipt.Digest(string(f.Severity), "\x00", f.Path, "\x00", strings.Join(strings.Fields(f.Text), " "))[:12]
 }

@@ -136,17 +136,7 @@ func excerpt(content, wanted string) string {
 // hasSeen reports whether a line is in a hunk that this conversation holds.
 func (s Server) hasSeen(path string, n int) bool {
 	sent := s.Sent.Find(path)
-	if sent == nil {
-		return false
-	}
-	for _, file := range patch.Parse(sent.Patch) {
-		for _, hunk := range file.Hunks {
-			if _, size := hunk.Size(); hunk.New <= n && n < hunk.New+size {
-				return true
-			}
-		}
-	}
-	return false
+	return sent != nil && slices.ContainsFunc(patch.Parse(sent.Patch), func(f patch.File) bool { return f.Holds(n) })
 }
 
 // holdsWord reports whether a line has a text with no more of a name on either side.

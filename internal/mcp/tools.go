@@ -58,6 +58,7 @@ func (in reviewInput) review(ctx context.Context, req review.Request, p review.P
 
 type codeInput struct {
 	reviewInput
+	Uncovered     bool     `json:"uncovered,omitempty" jsonschema:"review only what the gate still lacks, with the open findings; repeat until the gate passes"`
 	Staged        bool     `json:"staged,omitempty" jsonschema:"review only what is staged"`
 	Base          string   `json:"base,omitempty" jsonschema:"review everything since the merge base with this ref, such as origin/main"`
 	Head          string   `json:"head,omitempty" jsonschema:"with base: end at this revision, not at the working tree"`
@@ -80,7 +81,7 @@ type codeInput struct {
 func (in codeInput) run(ctx context.Context, p review.Progress) result.Result {
 	return in.review(ctx, review.Request{
 		Mode: contract.Code, Selection: capture.Selection{Staged: in.Staged, Base: in.Base, Head: in.Head, Commit: in.Commit},
-		Exclude: in.Exclude, Include: in.Include, Attach: in.Attach, After: in.After, Ungrounded: in.Ungrounded, Split: in.Split,
+		Exclude: in.Exclude, Include: in.Include, Attach: in.Attach, After: in.After, Uncovered: in.Uncovered, Ungrounded: in.Ungrounded, Split: in.Split,
 	}, p, setting("sign", in.Sign), setting("context", in.Context), setting("lookups", in.Lookups), setting("max_turns", in.MaxTurns),
 		setting("max_total_bytes", in.MaxTotalBytes), setting("seal_bytes", in.SealBytes), setting("proof_retries", in.ProofRetries))
 }

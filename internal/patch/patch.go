@@ -136,6 +136,16 @@ func (h Hunk) Size() (onOldSide, onNewSide int) {
 	return onOldSide, onNewSide
 }
 
+// Holds reports whether a line of the new side is in one of the file's hunks.
+func (f File) Holds(line int) bool {
+	for _, h := range f.Hunks {
+		if _, size := h.Size(); h.New <= line && line < h.New+size {
+			return true
+		}
+	}
+	return false
+}
+
 // String returns f as a diff.
 func (f File) String() string {
 	var b strings.Builder

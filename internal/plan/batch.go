@@ -20,6 +20,7 @@ type Batch struct {
 	Files     []Piece // none for a plan or a diff
 	Delivery  result.Delivery
 	Allowance Allowance
+	Shown     []int  // the indexes of the earlier findings that it is shown, as E1, E2 and so on
 	Digest    string // of its turns
 
 	brief    contract.Brief

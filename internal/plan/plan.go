@@ -31,9 +31,10 @@ type Change struct {
 	Brief func(paths []string) contract.Brief
 	Ask   Ask
 
-	Files  capture.Files   // with their patches
-	Around assemble.Change // all of the change set but its files
-	Source Source
+	Files   capture.Files   // with their patches
+	Around  assemble.Change // all of the change set but its files
+	Source  Source
+	Earlier []Earlier // each is shown to one batch
 
 	Widen bool // grow each hunk to its declaration, if there is room
 	Split bool // make several batches of a change that is over the budget
@@ -62,6 +63,7 @@ type Plan struct {
 // split, the error is an [*OverBudgetError].
 func Code(ctx context.Context, change Change, limits Limits) (Plan, error) {
 	whole := Batch{Index: 1, Of: 1, Files: wholeFiles(change.Files), ask: change.Ask, around: change.Around, limits: limits}
+	whole = whole.show(change.Earlier, assign(change.Earlier, [][]Piece{whole.Files})[0])
 	whole.brief = change.Brief(whole.readPaths())
 	whole, narrowed, err := fit(ctx, change, whole)
 	if err != nil {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -9,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/text"
 )
@@ -32,7 +34,7 @@ func split(ctx context.Context, change Change, whole Batch, limits Limits) ([]Ba
 func splitWithin(ctx context.Context, change Change, whole Batch, budget int) ([]Batch, error) {
 	empty := whole
 	empty.Files = nil
-	empty.around.Whole = wholeList(whole.Files, min(maxWholeListBytes, budget/16))
+	empty.around.Whole = cmp.Or(whole.around.Whole, WholeList(whole.Sent(), budget))
 	empty.around.Map = text.Head(whole.around.Map, budget/16)
 	empty, err := empty.measured()
 	if err != nil {
@@ -59,8 +61,9 @@ func splitWithin(ctx context.Context, change Change, whole Batch, budget int) ([
 // fill makes a measured batch of each group of files, with a brief and a map of its own.
 func fill(ctx context.Context, change Change, empty Batch, groups [][]Piece) ([]Batch, error) {
 	batches := make([]Batch, len(groups))
+	shown := assign(change.Earlier, groups)
 	for i, files := range groups {
-		b := empty
+		b := empty.show(change.Earlier, shown[i])
 		b.Index = i + 1
 		b.Of = len(groups)
 		b.Files = files
@@ -85,8 +88,9 @@ func fill(ctx context.Context, change Change, empty Batch, groups [][]Piece) ([]
 	return batches, group.Wait()
 }
 
-// wholeList names as many of the changed files as fit.
-func wholeList(files []Piece, room int) string {
+// WholeList names as many of the changed files as a conversation's budget has room for.
+func WholeList(files capture.Files, budget int) string {
+	room := min(maxWholeListBytes, budget/16)
 	var b strings.Builder
 	for i, f := range files {
 		line := text.Path(f.Path) + "\n"

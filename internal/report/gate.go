@@ -8,24 +8,31 @@ import (
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-// Gate describes the gate's outcome for people.
+// mostFilesListed is how many files in one state get a line each. More are counted.
+const mostFilesListed = 5
+
+// Gate describes the gate's outcome for people. A failure leads with the open
+// findings, and with the command that mends it.
 func Gate(g result.Gate, s Style) string {
 	var b strings.Builder
 	line := func(format string, args ...any) { b.WriteString(text.Inert(fmt.Sprintf(format, args...)) + "\n") }
-	covered := 0
+	if g.Remedy != "" {
+		b.WriteString(openFindings(g.Findings))
+		line("Next, run: %s\n", g.Remedy)
+	}
+	byState := make(map[result.FileState][]result.GateFile)
 	for _, f := range g.Files {
-		switch {
-		case f.State == result.Covered:
-			covered++
-		case f.Why == "":
-			line("%s: %s", strings.ReplaceAll(string(f.State), "-", " "), text.Path(f.Path))
-		default:
-			line("%s: %s (%s)", strings.ReplaceAll(string(f.State), "-", " "), text.Path(f.Path), f.Why)
+		byState[f.State] = append(byState[f.State], f)
+	}
+	for _, state := range []result.FileState{result.Vetoed, result.ChangedSince, result.NeverReviewed, result.LeftOut} {
+		for _, entry := range fileLines(byState[state]) {
+			line("%s: %s", strings.ReplaceAll(string(state), "-", " "), entry)
 		}
 	}
 	if g.Status != result.GatePassed {
 		return b.String()
 	}
+	covered := len(byState[result.Covered])
 	for _, r := range g.Receipts {
 		signed := "no signature asked for"
 		if r.Signer != "" {
@@ -44,4 +51,41 @@ func Gate(g result.Gate, s Style) string {
 		summary = "the change is empty"
 	}
 	return b.String() + s.paint(green, "The gate passed") + ": " + summary + ".\n"
+}
+
+// fileLines names some files that share a state, or counts them if they are many.
+func fileLines(files []result.GateFile) []string {
+	var lines []string
+	for _, f := range files {
+		if f.Why == "" {
+			lines = append(lines, text.Path(f.Path))
+		} else {
+			lines = append(lines, text.Path(f.Path)+" ("+f.Why+")")
+		}
+	}
+	if len(files) <= mostFilesListed {
+		return lines
+	}
+	return []string{text.Count(len(files), "file") + ", such as " + lines[0] + "; --json lists them all"}
+}
+
+// openFindings lists the blockers in full, and counts the smaller points.
+func openFindings(findings []result.Finding) string {
+	var b strings.Builder
+	lesser := 0
+	for _, f := range findings {
+		if f.Severity != result.Blocking {
+			lesser++
+			continue
+		}
+		heading := "Open blocker " + f.ID
+		if f.Path != "" {
+			heading += ", at " + place(f)
+		}
+		b.WriteString(text.Inert(heading) + "\n  " + strings.ReplaceAll(plain(f.Text), "\n", "\n  ") + "\n\n")
+	}
+	if lesser > 0 {
+		b.WriteString(text.Count(lesser, "non-blocking finding") + " open; --json lists them.\n\n")
+	}
+	return b.String()
 }

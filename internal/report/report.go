@@ -72,6 +72,10 @@ func status(r result.Result) string {
 	switch r.Status {
 	case result.Empty:
 		b.WriteString("Nothing to review.\n")
+	case result.Failed:
+		if r.Answer != "" {
+			b.WriteString("This review has no receipt, so it does not count:\n\n" + r.Answer + "\n")
+		}
 	case result.Running:
 		b.WriteString(r.ID + "\n")
 	case result.Planned:

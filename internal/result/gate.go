@@ -16,14 +16,17 @@ const (
 
 // A Gate is the outcome of the gate.
 type Gate struct {
-	Schema   int           `json:"schema"`
-	Status   GateStatus    `json:"status"`
-	Range    string        `json:"range,omitempty"`
-	Files    []GateFile    `json:"files"`
-	Receipts []GateReceipt `json:"receipts" jsonschema:"the receipts that cover a file"`
-	Remedy   string        `json:"remedy,omitempty" jsonschema:"the command that mends a failure; fill in its text in capitals"`
-	Notes    []string      `json:"notes,omitempty"`
-	Error    *fault.Error  `json:"error,omitempty"`
+	Schema    int           `json:"schema"`
+	Status    GateStatus    `json:"status"`
+	Range     string        `json:"range,omitempty"`
+	Files     []GateFile    `json:"files"`
+	Receipts  []GateReceipt `json:"receipts" jsonschema:"the receipts that cover a file"`
+	Findings  []Finding     `json:"findings,omitempty" jsonschema:"those that are open, blockers first"`
+	Resolved  []Finding     `json:"resolved,omitempty" jsonschema:"those that a later round found fixed or answered"`
+	Questions []string      `json:"questions,omitempty" jsonschema:"of the latest review"`
+	Remedy    string        `json:"remedy,omitempty" jsonschema:"the command that mends a failure; fill in its text in capitals"`
+	Notes     []string      `json:"notes,omitempty"`
+	Error     *fault.Error  `json:"error,omitempty"`
 }
 
 // NewGate returns a gate result that has not passed, with empty lists.

@@ -37,7 +37,8 @@ type Result struct {
 	Findings  []Finding        `json:"findings" jsonschema:"what stands now: new findings, and earlier ones that are still open"`
 	Resolved  []Finding        `json:"resolved,omitempty" jsonschema:"in a later round: earlier findings that are fixed or answered"`
 	Questions []string         `json:"questions"`
-	Answer    string           `json:"answer,omitempty" jsonschema:"the reply to a follow-up question"`
+	Answer    string           `json:"answer,omitempty" jsonschema:"the reply to a follow-up question, or a review whose receipt could not be written"`
+	Next      string           `json:"next,omitempty" jsonschema:"after a REWORK: the command for the next round"`
 
 	FindingsUnavailable bool `json:"findings_unavailable,omitempty" jsonschema:"of a receipt from elsewhere: the review's words are not here, and reason says why"`
 

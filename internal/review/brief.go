@@ -10,6 +10,7 @@ import (
 	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
+	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/text"
 )
 
@@ -23,8 +24,9 @@ type brief struct {
 	rules    []rule
 }
 
-// writeBrief gathers the brief for a review of some paths.
-func writeBrief(ctx context.Context, w workspace, t task, paths []string, log *journal) (brief, error) {
+// writeBrief gathers the brief for a review of some paths. The decisions of earlier
+// rounds, if it is to have any, come before the caller's.
+func writeBrief(ctx context.Context, w workspace, t task, paths, decisions []string, log *journal) (brief, error) {
 	standing, err := committedTexts(ctx, t.change, t.settings.Facts, "the standing facts in %s are", log)
 	if err != nil {
 		return brief{}, err
@@ -38,11 +40,18 @@ func writeBrief(ctx context.Context, w workspace, t task, paths []string, log *j
 	}
 	b.facts = mask(t.change, "--facts", capture.OwnFacts(text.Unix(t.inputs.Facts)), log)
 	b.decided = mask(t.change, "--decided", text.Trim(text.Unix(t.inputs.Decided)), log)
+	if decisions != nil {
+		kept, _ := t.change.Mask(strings.Join(decisions, "\n\n")) // those rounds may have run with --no-redact
+		b.decided = strings.Join(history.JoinDecisions(history.Decisions(kept), history.Decisions(b.decided)), "\n\n")
+	}
 	for _, topic := range t.inputs.Focus {
 		topic = text.Trim(text.Unix(topic))
 		if topic != "" {
 			b.focus = append(b.focus, mask(t.change, "--focus", topic, log))
 		}
+	}
+	if t.Mode == contract.Code {
+		log.note(pathsAsFocus(w, t)...)
 	}
 	if b.focus != nil {
 		log.tell("focus: %s", text.Clip(strings.Join(b.focus, "; "), 200))
@@ -56,6 +65,20 @@ func writeBrief(ctx context.Context, w workspace, t task, paths []string, log *j
 	}
 	log.note("WARNING: no facts were given, so this review is UNGROUNDED and the model has to guess; pass --facts")
 	return b, nil
+}
+
+// pathsAsFocus says so where words that were taken as a focus name a changed path,
+// as they would limit "git diff".
+func pathsAsFocus(w workspace, t task) (notes []string) {
+	for _, word := range strings.Fields(strings.Join(t.Focus, " ")) {
+		path := w.fromRoot(word)
+		below := func(f capture.File) bool { return strings.HasPrefix(f.Path+"/", path+"/") }
+		if strings.ContainsAny(word, "/.") && slices.ContainsFunc(t.change.Files, below) {
+			notes = append(notes, fmt.Sprintf("%s names a path, but is taken as a focus, and every file is reviewed; to review only that, pass --exclude '*' --include %s",
+				text.Path(word), text.Shell(capture.Literal(path))))
+		}
+	}
+	return notes
 }
 
 func (t task) needsFacts() bool { return t.Mode == contract.Code && !t.inputs.Ungrounded && !t.Probe }

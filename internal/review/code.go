@@ -12,6 +12,7 @@ import (
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/plan"
 	"github.com/agy-review/agy-review/internal/result"
+	"github.com/agy-review/agy-review/internal/round"
 	"github.com/agy-review/agy-review/internal/secret"
 	"github.com/agy-review/agy-review/internal/text"
 )
@@ -35,26 +36,51 @@ func prepareCode(ctx context.Context, w workspace, t task, log *journal) (subjec
 		return subject{}, nil
 	}
 
-	b, err := writeBrief(ctx, w, t, readPaths(t.change.Files), log)
+	r, err := recall(ctx, w, t)
 	if err != nil {
 		return subject{}, err
 	}
-	diff, err := render(ctx, t, log)
+	if r.Done {
+		log.tell("every changed file is covered, and no blocker vetoes")
+		return subject{}, nil
+	}
+	log.note(r.Notes...)
+	if t.inputs.keptFacts && len(r.ChangedSince(t.change.Files)) > 0 {
+		log.note("the facts are the last round's, and the change has moved since; if they no longer hold, pass --facts again")
+	}
+	b, err := writeBrief(ctx, w, t, readPaths(sent(r, t.change.Files)), r.Decisions, log)
 	if err != nil {
 		return subject{}, err
 	}
-	around, err := surroundings(ctx, w, t, diff, log)
+	diff, err := render(ctx, t, r, log)
 	if err != nil {
 		return subject{}, err
 	}
+	return planCode(ctx, w, t, r, b, diff, log)
+}
+
+// planCode lays out the files of a round, with all that goes around them.
+func planCode(ctx context.Context, w workspace, t task, r round.Round, b brief, diff *capture.Diff, log *journal) (subject, error) {
+	around, err := surroundings(ctx, t, r, diff, log)
+	if err != nil {
+		return subject{}, err
+	}
+	past, err := recollect(ctx, t, r, diff, laterRoundBytes-len(around.Whole)-len(around.Declared)-len(b.facts)-len(b.decided))
+	if err != nil {
+		return subject{}, err
+	}
+	around.Questions = past.questions
+	around.ChangedSince = past.changedSince
+	around.Edits = past.edits
 	planned, err := plan.Code(ctx, plan.Change{
-		Brief:  b.forPaths,
-		Ask:    plan.Ask{Language: t.settings.Language, Later: t.inputs.earlier != nil},
-		Files:  diff.Files,
-		Around: around,
-		Source: diff,
-		Widen:  t.settings.Context == config.AutoContext,
-		Split:  t.splits(),
+		Brief:   b.forPaths,
+		Ask:     plan.Ask{Language: t.settings.Language, Later: r.Seen != nil},
+		Files:   sent(r, diff.Files),
+		Around:  around,
+		Earlier: past.earlier,
+		Source:  diff,
+		Widen:   t.settings.Context == config.AutoContext && !isLean(t, r),
+		Split:   t.splits() && !r.Single,
 	}, limits(t.settings, t.identity))
 	if err != nil {
 		return subject{}, suggestSplit(t, diff, err)
@@ -69,13 +95,30 @@ func prepareCode(ctx context.Context, w workspace, t task, log *journal) (subjec
 		label:   t.change.Label,
 		files:   listFiles(planned.Files),
 		batches: t.Shard.take(planned.Batches, log),
-		changed: diff.Files,
+		diff:    diff,
+		shown:   past.shown,
+		fresh:   r.Fresh,
 		cites:   citesInChange(ctx, diff),
 		next:    nextRound(t, b, around.References, len(planned.Batches) == 1),
 	}
+	s.nextCommand = nextCommand(t, *s.next)
 	log.subject(s.label, s.files)
 	reportSentMasks(s.batches, log)
 	return s, nil
+}
+
+// isLean reports whether a review is a later round of --uncovered. That pays for
+// little besides its diffs, and leaves the rest to look-ups.
+func isLean(t task, r round.Round) bool {
+	return t.Uncovered && !r.Single && (r.Only != nil || r.Seen != nil)
+}
+
+// sent returns the files that a round holds.
+func sent(r round.Round, files capture.Files) capture.Files {
+	if r.Only == nil {
+		return files
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(f capture.File) bool { return !r.Sends(f) })
 }
 
 // readPaths returns the paths of the files that are not left out.
@@ -89,7 +132,7 @@ func readPaths(files capture.Files) []string {
 	return paths
 }
 
-func render(ctx context.Context, t task, log *journal) (*capture.Diff, error) {
+func render(ctx context.Context, t task, r round.Round, log *journal) (*capture.Diff, error) {
 	lines := t.settings.Context
 	if lines == config.AutoContext {
 		lines = narrowContext
@@ -98,13 +141,14 @@ func render(ctx context.Context, t task, log *journal) (*capture.Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range diff.Files {
+	files := sent(r, diff.Files)
+	for _, f := range files {
 		if f.Omitted != "" {
 			log.tell("left out: %s (%s)", text.Path(f.Path), f.Omitted)
 		}
 	}
 	log.note(diff.Advice...)
-	log.subject(diff.Label, listFiles(diff.Files))
+	log.subject(diff.Label, listFiles(files))
 	return diff, nil
 }
 
@@ -125,6 +169,9 @@ func suggestSplit(t task, diff *capture.Diff, err error) error {
 	otherwise := "leave files out with --exclude, or raise --max-total-bytes"
 	if hint := diff.BulkHint(); hint != "" {
 		otherwise += "; some files seem bundled, vendored, generated or snapshots: " + hint
+	}
+	if t.Uncovered { // it may not split, by the policy
+		return over.Refusal.Try("the gate's policy asks for one review of the whole change, so %s", otherwise)
 	}
 	if over.IfSplit == nil {
 		return over.Refusal.Try("shorten the facts and attachments, %s", otherwise)

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,6 +32,7 @@ type outcome struct {
 	reused    bool
 	rehearsed bool
 	echoes    string // what the stand-in answered, if it was rehearsed
+	unstored  string // an answer that was accepted, and whose receipt could not be written
 	err       *fault.Error
 }
 
@@ -57,7 +59,7 @@ func deliver(ctx context.Context, w workspace, t task, s subject, orders []order
 	if err != nil {
 		return nil, err
 	}
-	send := sender{task: t, store: w.store, record: record, trees: t.change.Browser(t.settings.Private), changed: s.changed, turns: turns, log: log}
+	send := sender{task: t, store: w.store, record: record, trees: t.change.Browser(t.settings.Private), changed: s.changed(), turns: turns, log: log}
 	if slices.ContainsFunc(orders, func(o order) bool { return o.stored == nil }) {
 		send.connection, err = chosen.Connect(ctx)
 		if err != nil {
@@ -90,7 +92,7 @@ func deliver(ctx context.Context, w workspace, t task, s subject, orders []order
 			return nil
 		})
 	}
-	return outcomes, group.Wait()
+	return outcomes, errors.Join(group.Wait(), record.addToLine(ctx, outcomes))
 }
 
 // A sender takes batches through their conversations.
@@ -133,6 +135,7 @@ func (s sender) batch(ctx context.Context, o order) (outcome, error) {
 	}
 	review, err := s.record.issue(ctx, o, conversation{Outcome: said, state: session.State(), version: s.connection.Version()}, entries)
 	if err != nil {
+		out.unstored = said.Answer()
 		return out, s.failure(fault.From(ctx, fmt.Errorf("the receipt could not be written: %w", err)), said.Answers...)
 	}
 	out.review = &review

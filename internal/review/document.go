@@ -50,7 +50,7 @@ func prepareDocument(ctx context.Context, w workspace, t task, log *journal) (su
 		log.note(text.Path(name) + " holds no unified diff, so no citation can be checked; for prose, use agy-review plan")
 	}
 	log.subject(label, s.files)
-	b, err := writeBrief(ctx, w, t, paths, log)
+	b, err := writeBrief(ctx, w, t, paths, nil, log)
 	if err != nil {
 		return subject{}, err
 	}

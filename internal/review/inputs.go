@@ -1,27 +1,36 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"path"
-	"slices"
 	"sync"
 
 	"github.com/agy-review/agy-review/contract"
 	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/config"
-	"github.com/agy-review/agy-review/internal/git"
 	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/reviewer/choose"
-	"github.com/agy-review/agy-review/internal/text"
 )
 
 // inputs are what a request gives, filled in from the round before.
 type inputs struct {
 	history.Round
 	attachments []attachment
-	branch      func() string   // the checked-out one, asked of git at most once
-	earlier     *history.Review // with --after
+	keptFacts   bool // they are an earlier round's
+
+	// Git is asked for these at most once, and only if they are needed.
+	checkout func() string           // the branch that is checked out
+	name     func() history.LineName // the line of work
+
+	line     history.Line    // with --after or --uncovered
+	earlier  *history.Review // with --after
+	teammate *teammate       // with --after, if it names no review of this machine's
+}
+
+// A teammate is the wish to follow a review by its shared findings.
+type teammate struct {
+	after   string
+	notHere error // if there are none
 }
 
 // An attachment is a file that the caller named, from its directory or from the root.
@@ -43,77 +52,27 @@ func gatherInputs(ctx context.Context, w workspace, req Request, log *journal) (
 	if req.Mode != contract.Code {
 		return in, nil
 	}
-	in.branch = sync.OnceValue(func() string { return w.repo.Branch(ctx) })
+	in.checkout = sync.OnceValue(func() string { return w.repo.Branch(ctx) })
 	for _, name := range req.Inputs {
 		in.Inputs = append(in.Inputs, w.fromRoot(name))
 	}
 	for _, name := range req.Attach {
 		in.attachments = append(in.attachments, attachment{given: name, candidates: []string{w.fromRoot(name), path.Clean(name)}})
 	}
-	if req.After == "" {
-		return in, nil
-	}
-	earlier, own, err := w.history.Earlier(req.After, in.branch())
-	if err != nil {
-		return inputs{}, err
-	}
-	if !own {
-		log.note("this branch has no review of its own, so --after follows the repository's latest, of " + earlier.Result.Range)
-	}
-	log.tell("after: %s, a %s with %s", earlier.ID(), earlier.Result.Verdict, text.Count(len(earlier.Result.Findings), "finding"))
-	return in.after(ctx, w.repo, earlier), nil
-}
-
-// after returns the inputs with whatever they lack taken from an earlier review.
-func (in inputs) after(ctx context.Context, repo *git.Repo, earlier history.Review) inputs {
-	kept := earlier.Next
-	in.earlier = &earlier
-	if in.Selection == (capture.Selection{}) {
-		in.Selection = kept.Selection
-		if kept.Pinned {
-			in.Selection.Base = baseAfterRebase(ctx, repo, in.branch(), kept.Selection)
+	in.name = sync.OnceValue(func() history.LineName {
+		selection := req.Selection
+		if req.After == history.Last && selection == (capture.Selection{}) {
+			selection.Head = w.history.LastHead(in.checkout())
 		}
+		return history.NameLine(ctx, w.repo, selection, in.checkout())
+	})
+	switch {
+	case req.Uncovered:
+		return in.forUncovered(ctx, w)
+	case req.After != "":
+		return in.forAfter(ctx, w, req.After, log)
 	}
-	if text.Trim(in.Facts) == "" {
-		in.Facts = kept.Facts
-		in.Ungrounded = in.Ungrounded || kept.Ungrounded
-	}
-	in.Decided = cmp.Or(text.Trim(in.Decided), kept.Decided)
-	in.Inputs = slices.Concat(kept.Inputs, in.Inputs)
-	in.Focus = orKept(in.Focus, kept.Focus)
-	in.Exclude = orKept(in.Exclude, kept.Exclude)
-	in.Include = orKept(in.Include, kept.Include)
-	if len(in.attachments) == 0 {
-		for _, name := range kept.Attach {
-			in.attachments = append(in.attachments, attachment{given: name, candidates: []string{name}})
-		}
-	}
-	return in
-}
-
-func orKept(given, kept []string) []string {
-	if len(given) == 0 {
-		return kept
-	}
-	return given
-}
-
-// baseAfterRebase returns the trunk if the branch has since been moved on to it,
-// so that the trunk's new commits are not taken for the change. Otherwise, and on
-// any doubt, it returns the pinned base.
-func baseAfterRebase(ctx context.Context, repo *git.Repo, branch string, s capture.Selection) string {
-	trunk, tip, _ := capture.Trunk(ctx, repo)
-	pinned, _ := repo.Lookup(ctx, s.Base)
-	head, _ := repo.Lookup(ctx, cmp.Or(s.Head, "HEAD"))
-	if path.Base(trunk) == branch || tip.ID == "" || pinned.ID == "" || head.ID == "" {
-		return s.Base
-	}
-	fork, _ := repo.MergeBase(ctx, tip, head)
-	before, _ := repo.MergeBase(ctx, tip, pinned)
-	if fork.ID == "" || fork.ID == before.ID || fork.ID == head.ID && s.Head != "" {
-		return s.Base
-	}
-	return trunk
+	return in, nil
 }
 
 // captureChange fixes the trees. Without look-ups, a plan or a diff needs only

@@ -6,12 +6,13 @@ import (
 
 	"github.com/agy-review/agy-review/contract"
 	"github.com/agy-review/agy-review/internal/history"
+	"github.com/agy-review/agy-review/internal/ledger"
 	"github.com/agy-review/agy-review/internal/plan"
 	"github.com/agy-review/agy-review/internal/result"
 )
 
 // judge turns one batch's answer into a result, with its citations checked.
-func judge(s subject, earlier *history.Review, batch plan.Batch, answer contract.Review) result.Result {
+func judge(s subject, batch plan.Batch, answer contract.Review) result.Result {
 	res := result.New(result.Reviewed)
 	res.Range = s.label
 	res.Reason = answer.Reason
@@ -22,28 +23,40 @@ func judge(s subject, earlier *history.Review, batch plan.Batch, answer contract
 		res.Files = slices.DeleteFunc(slices.Clone(s.files), func(f result.File) bool { return !slices.Contains(own, f.Path) })
 	}
 
-	var round result.Round
-	if earlier != nil {
-		round = result.Fresh
-		for i, f := range earlier.Result.Findings {
-			o := answer.Earlier[i]
-			if o.Status == contract.Answered && batch.Brief().Decided == "" {
-				o = contract.Outcome{Status: contract.Open, Why: "the model called it answered, but no decision was given"}
-			}
-			f.Round = result.Round(o.Status)
-			f.Update = o.Why
-			if o.Status == contract.Open {
-				res.Findings = append(res.Findings, s.cites.Locate(f))
-			} else {
-				res.Resolved = append(res.Resolved, f)
-			}
+	var standing result.Round
+	if len(s.shown) > 0 {
+		standing = result.Fresh
+	}
+	decisions := history.Decisions(batch.Brief().Decided)
+	for i, e := range s.shownTo(batch) {
+		f := e.Finding.Finding
+		outcome := e.Outcome(answer.Earlier[i], decisions)
+		f.Round = result.Round(outcome.Status)
+		f.Update = outcome.Why
+		switch {
+		case outcome.Status != contract.Open:
+			res.Resolved = append(res.Resolved, f)
+		case e.Unread:
+			res.Findings = append(res.Findings, f)
+		default:
+			res.Findings = append(res.Findings, s.cites.Locate(f))
+		}
+	}
+	add := func(severity result.Severity, words string) {
+		f := s.cites.Locate(result.Finding{Severity: severity, Text: words, Round: standing})
+		f.ID = ledger.FindingID(f)
+		// One that is listed again in the same words is still the one finding, and stands.
+		same := func(other result.Finding) bool { return other.ID == f.ID && other.Severity == f.Severity }
+		res.Resolved = slices.DeleteFunc(res.Resolved, same)
+		if !slices.ContainsFunc(res.Findings, same) {
+			res.Findings = append(res.Findings, f)
 		}
 	}
 	for _, words := range answer.Blocking {
-		res.Findings = append(res.Findings, s.cites.Locate(result.Finding{Severity: result.Blocking, Text: words, Round: round}))
+		add(result.Blocking, words)
 	}
 	for _, words := range answer.NonBlocking {
-		res.Findings = append(res.Findings, s.cites.Locate(result.Finding{Severity: result.NonBlocking, Text: words, Round: round}))
+		add(result.NonBlocking, words)
 	}
 
 	blockers := 0

@@ -18,7 +18,7 @@ import (
 var bestFirst = []contract.Verdict{contract.Ship, contract.ShipWithNits, contract.Rework}
 
 // merge makes the run's result from its batches. If any failed, there is no verdict.
-func merge(req Request, planned result.Result, outcomes []outcome, log *journal) (result.Result, error) {
+func merge(req Request, planned result.Result, outcomes []outcome, next string, log *journal) (result.Result, error) {
 	res := planned
 	var delivery result.Delivery
 	var usage result.Usage
@@ -27,6 +27,7 @@ func merge(req Request, planned result.Result, outcomes []outcome, log *journal)
 		delivery = plan.Total(delivery, o.delivery)
 		usage = usage.Plus(o.usage, 1)
 		res.Lookups = append(res.Lookups, o.served...)
+		res.Answer += o.unstored
 		if o.err != nil {
 			failed = append(failed, o)
 		}
@@ -46,7 +47,11 @@ func merge(req Request, planned result.Result, outcomes []outcome, log *journal)
 	case req.Rehearse != "":
 		return rehearsed(req.Rehearse, res, outcomes, log), nil
 	}
-	return reviewed(res, outcomes), nil
+	res = reviewed(res, outcomes)
+	if res.Verdict == contract.Rework {
+		res.Next = next
+	}
+	return res, nil
 }
 
 // reviewed gives a result every batch's findings, under the worst verdict.

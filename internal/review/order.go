@@ -9,6 +9,7 @@ import (
 	"github.com/agy-review/agy-review/internal/coverage"
 	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/plan"
+	"github.com/agy-review/agy-review/internal/round"
 )
 
 // An order is a batch, and the stored review that makes it free, if there is one.
@@ -30,8 +31,11 @@ func placeOrders(ctx context.Context, w workspace, t task, s subject, log *journ
 			Probe:    t.Probe,
 			Files:    batch.Entries(),
 		}}
-		if !t.Fresh && t.Rehearse == "" {
-			o.stored = reusable(w.history, o.key, policy, log)
+		for _, e := range s.shownTo(batch) {
+			o.key.Earlier = append(o.key.Earlier, e.Terms(history.Decisions(batch.Brief().Decided)))
+		}
+		if !t.Fresh && !s.fresh && t.Rehearse == "" {
+			o.stored = reusable(w.history, o.key, s.shownTo(batch), policy, log)
 		}
 		return o
 	}
@@ -42,9 +46,9 @@ func placeOrders(ctx context.Context, w workspace, t task, s subject, log *journ
 	return withinLimit(t, orders, place, log)
 }
 
-func reusable(h history.History, key history.ReuseKey, policy func() config.Policy, log *journal) *history.Review {
+func reusable(h history.History, key history.ReuseKey, shown []round.Earlier, policy func() config.Policy, log *journal) *history.Review {
 	review, stored, found := h.Reusable(key)
-	if !found {
+	if !found || !round.Closes(stored, review.Result.Resolved, shown) {
 		return nil
 	}
 	if stored.Attests() != nil {

@@ -11,8 +11,10 @@ import (
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/plan"
+	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/reviewer"
 	"github.com/agy-review/agy-review/internal/reviewer/choose"
+	"github.com/agy-review/agy-review/internal/round"
 	"github.com/agy-review/agy-review/internal/sign"
 	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/internal/version"
@@ -24,7 +26,8 @@ type recorder struct {
 	workspace workspace
 	task      task
 	subject   subject
-	key       *sign.Key // nil unless receipts are to be signed
+	digest    func() (string, error) // of the change, worked out once
+	key       *sign.Key              // nil unless receipts are to be signed
 }
 
 // A conversation is one that ended well.
@@ -37,6 +40,7 @@ type conversation struct {
 // newRecorder refuses now what would otherwise fail after the turns are spent.
 func newRecorder(ctx context.Context, w workspace, t task, s subject) (recorder, error) {
 	r := recorder{workspace: w, task: t, subject: s}
+	r.digest = sync.OnceValues(func() (string, error) { return t.change.Digest(ctx) })
 	if !t.settings.Sign || !t.spends() {
 		return r, nil
 	}
@@ -81,9 +85,13 @@ func (r recorder) keyedEntries(ctx context.Context, batch plan.Batch) ([]receipt
 
 // issue stores the review of a batch, and its receipt.
 func (r recorder) issue(ctx context.Context, o order, c conversation, entries func() ([]receipt.File, error)) (history.Review, error) {
-	res := judge(r.subject, r.task.inputs.earlier, o.Batch, c.Review)
+	res := judge(r.subject, o.Batch, c.Review)
 	files, err := entries()
 	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return history.Review{}, err
+	}
+	stored, err := r.records(ctx, o.Batch, c, res)
+	if err != nil {
 		return history.Review{}, err
 	}
 	data, err := receipt.IssueProven(receipt.Receipt{
@@ -100,7 +108,7 @@ func (r recorder) issue(ctx context.Context, o order, c conversation, entries fu
 			Prompt:  o.Digest,
 			Facts:   receipt.Digest(o.Brief().Facts),
 			Decided: receipt.Digest(o.Brief().Decided),
-			Answer:  receipt.Digest(c.Answer()),
+			Answer:  cmp.Or(receipt.Digest(string(stored.Ledger)), receipt.Digest(c.Answer())),
 		},
 		Files: files,
 	}, c.Proof)
@@ -111,7 +119,8 @@ func (r recorder) issue(ctx context.Context, o order, c conversation, entries fu
 	if err != nil {
 		return history.Review{}, err
 	}
-	stored := store.Stored{Receipt: issued, Data: data}
+	stored.Receipt = issued
+	stored.Data = data
 	res.Model = issued.Model
 	res.Delivery = &c.Delivery
 	res.Lookups = c.Served
@@ -123,6 +132,39 @@ func (r recorder) issue(ctx context.Context, o order, c conversation, entries fu
 		review.Unclear = c.Answers[0]
 	}
 	return review, r.workspace.history.Save(review, stored, o.key, r.forFollowUps(o.Batch, c))
+}
+
+// records returns the ledger and the findings of a code review, if it has any.
+func (r recorder) records(ctx context.Context, batch plan.Batch, c conversation, res result.Result) (stored store.Stored, err error) {
+	if r.subject.diff == nil {
+		return stored, nil
+	}
+	stored.Ledger, stored.Findings, err = round.Records(ctx, round.Judged{
+		Diff:      r.subject.diff,
+		Digest:    r.digest,
+		Shown:     r.subject.shownTo(batch),
+		Decisions: history.Decisions(batch.Brief().Decided),
+		Answer:    c.Answer(),
+		Result:    res,
+	})
+	return stored, err
+}
+
+// addToLine keeps what a code review hands on to the next round.
+func (r recorder) addToLine(ctx context.Context, outcomes []outcome) error {
+	t := r.task
+	run := history.Run{Base: t.change.From.ID, Files: t.change.Files}
+	for _, o := range outcomes {
+		if o.review != nil {
+			run.Reviews = append(run.Reviews, *o.review)
+		}
+	}
+	if r.subject.next == nil || run.Reviews == nil {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx) // the turns are spent, even if the time is
+	run.Next = followBranch(ctx, r.workspace, *r.subject.next, t.inputs.name(), t.change)
+	return r.workspace.history.SaveRun(t.inputs.name(), t.inputs.checkout(), run)
 }
 
 // forFollowUps returns what a later question needs of a conversation.
@@ -145,11 +187,7 @@ func (r recorder) forFollowUps(batch plan.Batch, c conversation) history.Convers
 
 // finish makes a review, new or reused, the latest, and signs its receipt.
 func (r recorder) finish(ctx context.Context, review history.Review) (*history.Review, error) {
-	branch := ""
-	if r.subject.next != nil {
-		branch = r.task.inputs.branch()
-	}
-	if err := r.workspace.history.MarkLatest(review, branch, r.subject.next); err != nil || r.key == nil {
+	if err := r.workspace.history.MarkLatest(review); err != nil || r.key == nil {
 		return &review, err
 	}
 	stored, ok := r.workspace.history.Receipt(review)

@@ -25,6 +25,7 @@ type Request struct {
 	Inputs         []string // the files that gave them, from Dir
 	Focus          []string
 	After          string // a review's id, or "last"
+	Uncovered      bool   // send only what the gate lacks
 
 	Ungrounded, Probe bool
 	NoRedact, Fresh   bool
@@ -47,17 +48,35 @@ func (req Request) check() error {
 			return fault.New(fault.Usage, "%q: %v", pattern, err).Try("correct the --exclude or --include")
 		}
 	}
+	if req.DryRun && req.Rehearse != "" {
+		return fault.New(fault.Usage, "--dry-run sends nothing, so there is nothing to rehearse").Try("give only one of --dry-run and --rehearse")
+	}
+	if req.Uncovered {
+		return req.checkUncovered()
+	}
 	switch {
 	case req.After != "" && req.splits():
 		return fault.New(fault.Usage, "--after needs one conversation that sees the whole change, so it cannot go with --split").
-			Try("run --split again without --after: batches that did not change are reused")
-	case req.DryRun && req.Rehearse != "":
-		return fault.New(fault.Usage, "--dry-run sends nothing, so there is nothing to rehearse").Try("give only one of --dry-run and --rehearse")
+			Try("run it without --after; --uncovered splits by itself, and sends only what is left")
+	case req.After != "" && req.Selection == (capture.Selection{Head: req.Selection.Head}):
+		return nil // the base is the earlier round's
 	}
 	return req.Selection.Check()
 }
 
-func (req Request) splits() bool { return req.Split || req.Shard.Count > 0 }
+func (req Request) checkUncovered() error {
+	switch {
+	case req.After != "" || req.Selection.Staged || req.Selection.Commit != "" || req.Shard.Count > 0:
+		return fault.New(fault.Usage, "--uncovered takes the gate's range and the branch's history, so it cannot go with --after, --staged, --commit or --shard").
+			Try("give only --base and --head, if the gate needs them")
+	case req.Ungrounded || req.Probe:
+		return fault.New(fault.Usage, "an ungrounded review or a probe attests nothing, so it cannot cover anything").
+			Try("drop --ungrounded, unset AGY_PROBE, and pass --facts")
+	}
+	return nil
+}
+
+func (req Request) splits() bool { return req.Split || req.Shard.Count > 0 || req.Uncovered }
 
 // spends reports whether the review goes to a real model.
 func (req Request) spends() bool { return !req.DryRun && req.Rehearse == "" }

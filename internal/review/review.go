@@ -10,8 +10,6 @@ import (
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/reviewer"
-	"github.com/agy-review/agy-review/internal/reviewer/choose"
-	"github.com/agy-review/agy-review/internal/reviewer/standin"
 )
 
 // Run carries out a review. A failure is a result too.
@@ -41,7 +39,7 @@ func run(ctx context.Context, req Request, log *journal) (result.Result, error) 
 	if err != nil {
 		return result.Result{}, err
 	}
-	settings, err := settle(w.sources, change)
+	settings, err := settle(ctx, w, req, change)
 	if err != nil {
 		return result.Result{}, err
 	}
@@ -88,27 +86,5 @@ func review(ctx context.Context, w workspace, t task, chosen reviewer.Reviewer, 
 			return planned, err
 		}
 	}
-	return merge(t.Request, planned, outcomes, log)
-}
-
-// settle returns the settings in force. A change that edits the repository's config
-// must keep it within its reviewer's limits, and may mend one that is not.
-func settle(sources config.Sources, change *capture.Change) (config.Settings, error) {
-	if change.Files.Find(config.FileName) == nil {
-		return sources.With(change.Config), nil
-	}
-	if _, err := choose.Sift(change.Pending); err != nil {
-		return config.Settings{}, err
-	}
-	usable, _ := choose.Sift(change.Config)
-	return sources.With(usable), nil
-}
-
-// chooseReviewer returns the reviewer in the settings, or a stand-in for it.
-func chooseReviewer(req Request, settings config.Settings) (reviewer.Reviewer, error) {
-	chosen, err := choose.Reviewer(settings)
-	if err != nil || req.Rehearse == "" {
-		return chosen, err
-	}
-	return standin.Rehearsal{For: chosen.Identity(), Loss: req.Rehearse}, nil
+	return merge(t.Request, planned, outcomes, s.nextCommand, log)
 }

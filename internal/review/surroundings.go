@@ -7,20 +7,18 @@ import (
 	"github.com/agy-review/agy-review/assemble"
 	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/fault"
+	"github.com/agy-review/agy-review/internal/plan"
+	"github.com/agy-review/agy-review/internal/round"
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-// surroundings returns what the change set tells besides the files.
-func surroundings(ctx context.Context, w workspace, t task, diff *capture.Diff, log *journal) (assemble.Change, error) {
-	paths := make([]string, len(diff.Files))
-	for i, f := range diff.Files {
-		paths[i] = f.Path
+// surroundings returns what the change set tells besides the files and the past.
+func surroundings(ctx context.Context, t task, r round.Round, diff *capture.Diff, log *journal) (assemble.Change, error) {
+	var paths []string
+	for _, f := range sent(r, diff.Files) {
+		paths = append(paths, f.Path)
 	}
 	references, err := readAttachments(ctx, t.change, t.inputs.attachments, log)
-	if err != nil {
-		return assemble.Change{}, err
-	}
-	messages, err := diff.Messages(ctx)
 	if err != nil {
 		return assemble.Change{}, err
 	}
@@ -28,15 +26,27 @@ func surroundings(ctx context.Context, w workspace, t task, diff *capture.Diff, 
 	if err != nil {
 		return assemble.Change{}, err
 	}
+	log.masks("(manifests)", declared.Masks)
+	around := assemble.Change{References: references, Declared: declared.Body}
+	if r.Only != nil {
+		around.Whole = plan.WholeList(diff.Files, t.settings.MaxTotalBytes)
+	}
+	if isLean(t, r) {
+		return around, nil
+	}
+
+	messages, err := diff.Messages(ctx)
+	if err != nil {
+		return assemble.Change{}, err
+	}
 	nearby, err := diff.Map(ctx, paths, capture.MaxMapBytes)
 	if err != nil {
 		return assemble.Change{}, err
 	}
-	log.masks("(manifests)", declared.Masks)
 	log.masks("(repository map)", nearby.Masks)
 	log.masks("(commit messages)", messages.Masks)
-	around := assemble.Change{References: references, Declared: declared.Body, Messages: messages.Body, Map: nearby.Body}
-	around.Earlier, around.ChangedSince = earlierRound(w, t, diff)
+	around.Messages = messages.Body
+	around.Map = nearby.Body
 	return around, nil
 }
 

@@ -6,6 +6,7 @@
 //	records/ID.json.ledger          its ledger, and ID.json.findings its findings
 //	reviews/ID.json                 the review behind a receipt
 //	index/NAME.json                 the id of the latest review, or of a prompt's
+//	lines/KEY.json                  the history of a branch
 //	conversations/ID.json           what a follow-up needs
 //	jobs/ID.json                    the result of a detached review
 //	failed/ID.md                    an answer that was not accepted
@@ -44,6 +45,7 @@ func NewID() string { return uuid.Must(uuid.NewV7()).String() }
 const (
 	Reviews       = "reviews"
 	Index         = "index"
+	Lines         = "lines"
 	Conversations = "conversations"
 	Jobs          = "jobs"
 )

@@ -1,0 +1,132 @@
+package coverage
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/agy-review/agy-review/contract"
+	"github.com/agy-review/agy-review/internal/capture"
+	"github.com/agy-review/agy-review/internal/ledger"
+	"github.com/agy-review/agy-review/receipt"
+)
+
+// A Listing is one REWORK's entry for a blocker. A blocker that stays open through
+// several rounds has a listing in each, placed in that round's change.
+type Listing struct {
+	ledger.Blocker
+	Receipt *receipt.Receipt
+	Ledger  *ledger.Ledger
+}
+
+// listings returns the blockers of a REWORK that has a ledger. One that has none
+// keeps the rule of package receipt.
+func (a assessor) listings(r *receipt.Receipt) []Listing {
+	book := a.pool.ledgers[r.ID]
+	if book == nil || r.Verdict != contract.Rework || r.Attests() != nil || a.policy.Advisory {
+		return nil
+	}
+	all := make([]Listing, len(book.Blockers))
+	for i, b := range book.Blockers {
+		all[i] = Listing{Blocker: b, Receipt: r, Ledger: book}
+	}
+	return all
+}
+
+// holds returns the changed files in which a blocker's place still stands: the hunk
+// that it cites; failing a hunk, its file as it was reviewed; with no place, any
+// file of its review. While the blocker is open, it vetoes those.
+func (a assessor) holds(l Listing) []string {
+	if l.File.Path == "" {
+		return a.standing(l.Receipt)
+	}
+	paths := a.changedPaths(l.File)
+	if paths != nil && (l.File.Stands(a.trees) || a.holdsHunk(l)) {
+		return paths
+	}
+	return a.pool.arrivals[l.File.New.Blob] // it was only moved
+}
+
+func (a assessor) holdsHunk(l Listing) bool {
+	base, _ := a.trees.Versions(cmp.Or(l.File.OldPath, l.File.Path))
+	_, now := a.trees.Versions(l.File.Path)
+	if l.Hunk == "" || now.Blob == "" || now.Blob == base.Blob {
+		return false
+	}
+	between := func(before, after receipt.Version) bool {
+		return slices.ContainsFunc(a.trees.Hunks(before, after), func(h capture.Hunk) bool { return h.Digest == l.Hunk })
+	}
+	if between(base, now) || a.trees.Hunks(base, now) == nil { // a file too large to tell may hold it
+		return true
+	}
+	// A review of one commit saw a hunk that the branch's diff may join to others.
+	return l.File.Old != base && between(l.File.Old, now) && !between(l.File.Old, base)
+}
+
+// standing returns the changed files that are as a review read them.
+func (a assessor) standing(r *receipt.Receipt) []string {
+	var paths []string
+	for _, f := range r.Files {
+		if changed := a.changedPaths(f); changed != nil && (f.Omitted == "" || f.Omitted == receipt.Binary) && f.Stands(a.trees) {
+			paths = append(paths, changed...)
+		}
+	}
+	return paths
+}
+
+// changedPaths returns those paths of a reviewed file that are changed, and need a receipt.
+func (a assessor) changedPaths(f receipt.File) []string {
+	var paths []string
+	for _, path := range []string{f.Path, f.OldPath} {
+		if changed := a.files.Find(path); changed != nil && a.exemption(*changed) == "" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// closer returns the review that closes a blocker for this change, or nil. It must
+// attest, and meet the policy.
+func (a assessor) closer(l Listing) *closing {
+	for _, c := range a.pool.closings[listingID{receipt: l.Receipt.ID, finding: l.ID}] {
+		if a.applies(c, l) && a.judge.refusal(*c.by) == nil {
+			return &c
+		}
+	}
+	return nil
+}
+
+// applies reports whether a closing, which may be from another line of work, or
+// from before a fix was taken back, is true of this change.
+func (a assessor) applies(c closing, l Listing) bool {
+	switch {
+	case a.holds(l) == nil:
+		return true
+	case !c.Held: // the place had gone from the closing review's change, and here it stands
+		return false
+	case c.Status == contract.Answered:
+		return true
+	}
+	return a.differsSince(l.Ledger) && !a.undone(c)
+}
+
+// undone reports whether a fix that lay outside the blocker's place is missing from
+// the change: some file of the closing review is back as it was before.
+func (a assessor) undone(c closing) bool {
+	if slices.ContainsFunc(c.Gone, func(path string) bool { return a.files.Find(path) != nil }) {
+		return true
+	}
+	for _, f := range c.by.Files {
+		if f.Omitted != "" || f.Stands(a.trees) {
+			continue
+		}
+		asBefore := func(m mention) bool { return receipt.Compare(*m.receipt, *c.by) < 0 && m.Stands(a.trees) }
+		if a.files.Find(f.Path) == nil || slices.ContainsFunc(a.pool.mentions[f.Path], asBefore) {
+			return true
+		}
+	}
+	return false
+}
+
+func (a assessor) differsSince(book *ledger.Ledger) bool {
+	return book.DiffersFrom(a.tree, a.trees.Digest)
+}
