@@ -16,7 +16,7 @@ import (
 // layers lists the packages from the bottom up. Each may import only earlier layers.
 var layers = [][]string{
 	{"text", "version", "steps"},
-	{"outline"},
+	{"outline", "hunk"},
 	{"defs", "contract", "patch", "secret"},
 	{"assemble", "fault"},
 	{"chunk", "sample", "git", "result", "forge"},

@@ -15,6 +15,7 @@ import (
 type Listing struct {
 	ledger.Blocker
 	Receipt *receipt.Receipt
+	Digest  string // of the receipt's file
 	Ledger  *ledger.Ledger
 }
 
@@ -25,9 +26,10 @@ func (a assessor) listings(r *receipt.Receipt) []Listing {
 	if book == nil || r.Verdict != contract.Rework || r.Attests() != nil || a.policy.Advisory {
 		return nil
 	}
+	digest := receipt.Digest(string(a.pool.copies[r.ID][0].Data))
 	all := make([]Listing, len(book.Blockers))
 	for i, b := range book.Blockers {
-		all[i] = Listing{Blocker: b, Receipt: r, Ledger: book}
+		all[i] = Listing{Blocker: b, Receipt: r, Digest: digest, Ledger: book}
 	}
 	return all
 }
@@ -88,7 +90,7 @@ func (a assessor) changedPaths(f receipt.File) []string {
 // attest, and meet the policy.
 func (a assessor) closer(l Listing) *closing {
 	for _, c := range a.pool.closings[listingID{receipt: l.Receipt.ID, finding: l.ID}] {
-		if a.applies(c, l) && a.judge.refusal(*c.by) == nil {
+		if slices.Contains(c.Seen, l.Digest) && a.applies(c, l) && a.judge.refusal(*c.by) == nil {
 			return &c
 		}
 	}

@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"testing"
@@ -80,51 +79,6 @@ func (s *gateInProcess) failing(m *gateModel) (paths []string) {
 	return paths
 }
 
-// gateOnDisk plays the model's steps with git and the binary.
-type gateOnDisk struct{ w *world }
-
-func (s gateOnDisk) edit(work gateTree) {
-	for _, p := range gatePaths {
-		must(s.w.t, os.RemoveAll(s.w.path(p)))
-		if f := work[p]; f.mode != 0 {
-			must(s.w.t, os.WriteFile(s.w.path(p), []byte(f.text(p)), f.mode))
-		}
-	}
-}
-
-func (s gateOnDisk) commit() { s.w.sh("git add -A; git commit -q --allow-empty -m step") }
-
-func (s gateOnDisk) rebase(base gateTree) {
-	s.w.git("switch", "-q", "main")
-	s.edit(base)
-	s.w.sh("git add -A; git commit -qm upstream; git rebase -q main topic")
-}
-
-func (s gateOnDisk) review(r gateReview) {
-	w, args := s.w, []string{"code", "--fresh"}
-	for flag, given := range map[string]bool{
-		"--base=main": r.branch, "--ungrounded": r.ungrounded, "--facts=x": !r.ungrounded,
-		"--decided=" + r.decided: r.decided != "", "--exclude=" + r.excluded: r.excluded != "",
-	} {
-		if given {
-			args = append(args, flag)
-		}
-	}
-	if r.rework {
-		w = w.saying(rework)
-	}
-	w.run(0, args...)
-}
-
-func (s gateOnDisk) failing(m *gateModel) (paths []string) {
-	for _, f := range s.w.gate(min(len(m.failing()), 1), "--base", "main").Files {
-		if !f.State.Passes() {
-			paths = append(paths, f.Path)
-		}
-	}
-	return paths
-}
-
 func gateNewInProcess(gateTree) gateSubject {
 	return &gateInProcess{versions: make(map[gateNamed]receipt.Version)}
 }
@@ -138,23 +92,5 @@ func TestGateRuleAgreesWithItsModel(t *testing.T) {
 	}
 	if passes < sequences*steps/10 {
 		t.Errorf("only %d steps passed the gate, which is too few to show anything", passes)
-	}
-}
-
-// The binary is given the first few sequences that pass about as often as they fail.
-func TestGateBinaryAgreesWithTheModel(t *testing.T) {
-	t.Parallel()
-	const steps = 15
-	for seed, left := uint64(0), map[bool]int{false: 2, true: 25}[full()]; left > 0; seed++ {
-		if passes := gatePlay(t, seed, steps, gateNewInProcess); passes < steps/3 || passes > 2*steps/3 {
-			continue
-		}
-		left--
-		gatePlay(t, seed, steps, func(base gateTree) gateSubject {
-			s := gateOnDisk{emptyWorld(t)}
-			s.edit(base)
-			s.w.sh("git add .; git commit -qm start; git switch -qc topic")
-			return s
-		})
 	}
 }

@@ -71,7 +71,8 @@ func (b Blocker) Unread() result.Finding {
 // A Closing says that a review was shown a blocker, and found it fixed or answered.
 type Closing struct {
 	ID     string          `json:"id"`
-	Of     []string        `json:"of"` // the receipts in whose ledgers it was open
+	Of     []string        `json:"of"`   // the receipts in whose ledgers it was open
+	Seen   []string        `json:"seen"` // their digests, so that it closes nothing in one that was altered
 	Status contract.Status `json:"status"`
 	// Held says that the reviewed change still held the blocker's place, so that it
 	// was answered, or fixed somewhere else.

@@ -41,8 +41,11 @@ type conversation struct {
 func newRecorder(ctx context.Context, w workspace, t task, s subject) (recorder, error) {
 	r := recorder{workspace: w, task: t, subject: s}
 	r.digest = sync.OnceValues(func() (string, error) { return t.change.Digest(ctx) })
-	if !t.settings.Sign || !t.spends() {
+	if !t.spends() {
 		return r, nil
+	}
+	if err := w.store.CheckWritable(); err != nil || !t.settings.Sign {
+		return r, err
 	}
 	key, err := sign.FindKey(ctx, w.repo)
 	r.key = &key

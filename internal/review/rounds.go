@@ -47,6 +47,9 @@ func gatherPast(ctx context.Context, w workspace, t task) (round.Past, error) {
 	}
 	found, err := coverage.Gather(ctx, w.repo, t.change, nil)
 	past.Receipts = found.Receipts
+	if err == nil && t.Uncovered {
+		err = found.CheckReadable()
+	}
 	return past, err
 }
 

@@ -101,6 +101,7 @@ func (j Judged) closing(e Earlier, status contract.Status) ledger.Closing {
 	closing := ledger.Closing{ID: e.ID, Status: status, Held: e.Vetoes != nil}
 	for _, l := range e.Open {
 		closing.Of = append(closing.Of, l.Receipt.ID)
+		closing.Seen = append(closing.Seen, l.Digest)
 		for _, f := range l.Receipt.Files {
 			if f.Omitted == "" && j.Diff.Change.Files.Find(f.Path) == nil && !slices.Contains(closing.Gone, f.Path) {
 				closing.Gone = append(closing.Gone, f.Path)
@@ -117,7 +118,7 @@ func Closes(stored store.Stored, resolved []result.Finding, shown []Earlier) boo
 	book, _ := ledger.Read(stored.Receipt, stored.Ledger) // without one, it closes nothing
 	for _, f := range resolved {
 		for _, l := range (Judged{Shown: shown}).earlier(f.ID).Open {
-			if !slices.ContainsFunc(book.Closed, func(c ledger.Closing) bool { return c.ID == f.ID && slices.Contains(c.Of, l.Receipt.ID) }) {
+			if !slices.ContainsFunc(book.Closed, func(c ledger.Closing) bool { return c.ID == f.ID && slices.Contains(c.Seen, l.Digest) }) {
 				return false
 			}
 		}

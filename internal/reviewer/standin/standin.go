@@ -8,6 +8,7 @@
 package standin
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -24,6 +25,7 @@ type Memory struct {
 	Loss     Loss
 	Review   string // stands in for [Review], if set
 	Restated string // stands in for Review when it is asked to restate that, if set
+	Status   string // of every earlier finding; without it, a Review must give them itself
 	// Needs are the requests of each round of look-ups. They are made whether or not
 	// a round is on offer.
 	Needs []string
@@ -67,14 +69,11 @@ func (m *Memory) Hear(message string) string {
 	if token != "" {
 		return answer.String() + "token: " + token + "\nThe stand-in was asked a question, and has no opinion.\n"
 	}
-	if m.Review != "" {
-		return answer.String() + m.Review
-	}
-	answer.WriteString(Review)
-	if e := regexp.MustCompile(`E1 to E(\d+)`).FindStringSubmatch(request); e != nil {
+	answer.WriteString(cmp.Or(m.Review, Review))
+	if e := regexp.MustCompile(`E1 to E(\d+)`).FindStringSubmatch(request); e != nil && (m.Review == "" || m.Status != "") {
 		answer.WriteString("\n### Earlier findings\n")
 		for i := range number(e[1]) {
-			fmt.Fprintf(&answer, "E%d: fixed - the stand-in did not look.\n", i+1)
+			fmt.Fprintf(&answer, "E%d: %s - the stand-in did not look.\n", i+1, cmp.Or(m.Status, "fixed"))
 		}
 	}
 	return answer.String()

@@ -11,6 +11,7 @@
 //	STANDIN_VERSION  what --version prints; from 1.4.12 its help lists --settings
 //	STANDIN_REVIEW   a file of sections to put after the echoes
 //	STANDIN_RESTATED a file to give when it is asked to restate those
+//	STANDIN_STATUS   the status to give every earlier finding
 //	STANDIN_ANSWER   a file to give as the whole answer
 //	STANDIN_NEED     look-ups to ask for first: a line each, with a blank line between rounds
 //	STANDIN_LOSS     a [standin.Loss]
@@ -142,7 +143,7 @@ func (t *turn) answer(message string) int {
 	if status, ended := t.midTurn(); ended {
 		return status
 	}
-	memory := standin.Memory{Messages: t.state.Messages, Loss: standin.Loss(t.setting("LOSS")), Review: t.file("REVIEW"), Restated: t.file("RESTATED")}
+	memory := standin.Memory{Messages: t.state.Messages, Loss: standin.Loss(t.setting("LOSS")), Review: t.file("REVIEW"), Restated: t.file("RESTATED"), Status: t.setting("STATUS")}
 	if needs := t.setting("NEED"); needs != "" {
 		memory.Needs = strings.Split(needs, "\n\n")
 	}
