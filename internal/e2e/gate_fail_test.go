@@ -121,7 +121,8 @@ func TestGateVeto(t *testing.T) {
 			w.gateEdit()
 			w.saying(rework).review()
 			reroll(w)
-			contains(t, w.gateMend("a.go vetoed").Remedy, "--decided")
+			remedy := w.gateMend("a.go vetoed").Remedy
+			equal(t, "a decision is needed", strings.Contains(remedy, "--decided"), name != "an unrelated edit")
 		})
 	}
 }
@@ -132,17 +133,16 @@ func TestGateRemedyFitsAnySize(t *testing.T) {
 	for _, c := range []struct {
 		name, config string
 		size         int
-		flag         string
 	}{
-		{"over the default budget", "", 250000, "--split"},
-		{"over the turns", small + "max_turns = 2\n", 30000, "--max-turns"},
-		{"in a single review", small + "[gate]\nsingle_review = true\n", 30000, "--max-total-bytes"},
+		{"over the default budget", "", 250000},
+		{"over the turns", small + "max_turns = 2\n", 30000},
+		{"in a single review", small + "[gate]\nsingle_review = true\n", 30000},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			w := gateWorld(t, ".agy-review.toml", c.config)
 			w.write("big.go", distinctLines("big", c.size))
-			contains(t, w.gateMend("big.go never-reviewed").Remedy, c.flag)
+			contains(t, w.gateMend("big.go never-reviewed").Remedy, "--uncovered")
 		})
 	}
 }

@@ -134,7 +134,7 @@ func TestGateSigners(t *testing.T) {
 		{"unsigned", func(w *world) { w.review() }, "it is unsigned"},
 		{"a stranger's", func(w *world) { asStranger(w).review("--sign") }, "not an allowed one"},
 		{"altered", func(w *world) {
-			w.gateAlter(w.saying(rework).review("--sign").Receipt.Path, func(r map[string]any) { r["verdict"] = "SHIP" })
+			w.gateAlter(w.review("--sign").Receipt.Path, func(r map[string]any) { r["time"] = "2020-01-01T00:00:00Z" })
 		}, "altered after signing"},
 		{"signed for another purpose", func(w *world) {
 			w.expect(0, "ssh-keygen", "-Y", "sign", "-n", "git", "-f", key, w.review().Receipt.Path)

@@ -69,7 +69,7 @@ func TestHookHintFollowsTheBranch(t *testing.T) {
 
 	// What is no branch can only be named by its id, and a tag does not hide a branch.
 	w.commitLine("a.go", "// more")
-	contains(t, hookRemedy(t, w.push(1, "origin", "HEAD@{0 days ago}:refs/heads/other")), w.git("rev-parse", "HEAD"))
+	contains(t, hookRemedy(t, w.push(1, "origin", w.git("commit-tree", "-p", "HEAD", "-m", "loose", "HEAD^{tree}")+":refs/heads/other")), "--head")
 	w.git("tag", "topic", "main")
 	contains(t, hookRemedy(t, w.push(1, "origin", "refs/heads/topic")), "refs/heads/topic")
 }

@@ -121,7 +121,7 @@ func TestATeammateGoesOnWithARound(t *testing.T) {
 
 		other := w.gateClone("--branch", "topic")
 		other.run(0, "receipts", "fetch")
-		other.replace("f000.go", "changed(10,", "mended(10,")
+		other.replace("f000.go", "000010 = changed(", "000010 = mended(")
 		equal(t, "a fix", sentPaths(other.uncovered("--facts", "y")), "f000.go")
 		contains(t, other.lastTurn(), "f000.go:11 overflows.", "It stays in Go.")
 		other.gate(0)

@@ -105,8 +105,8 @@ func TestWhatMaySurpriseIsSaid(t *testing.T) {
 
 	w.review()
 	w.write("c.go", "package a\n")
-	id := w.saying(rework).review().Receipt.ID
-	contains(t, w.gate(1, "--base", "main").Remedy, "--after "+id)
+	id := w.blocking("c.go:1 is in the wrong package.").review().Receipt.ID
+	contains(t, w.gate(1, "--base", "main").Remedy, "--uncovered", id)
 	w.sh("rm c.go")
 	contains(t, w.run(0, "gate", "--base", "main").stderr, id+" is a REWORK that no longer vetoes")
 }

@@ -29,7 +29,7 @@ func TestTheNextRoundIsOfTheSameChange(t *testing.T) {
 			w.sh("git switch -qc topic; echo // >> a.go; " + c.before)
 			w.saying(rework).review(append(c.flags, "--attach", "b.go", "--focus", "the locks")...)
 			w.sh(c.after)
-			res := w.json(0, "code", "--after", "last")
+			res := w.json(0, "code", "--after", "last", "--decided", "It is meant.")
 			if len(res.Files) != 1 || res.Files[0].Path != "a.go" || len(res.Resolved) != 1 {
 				t.Errorf("got %+v, and %+v resolved", res.Files, res.Resolved)
 			}

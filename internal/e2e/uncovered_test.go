@@ -51,8 +51,8 @@ func branchWorld(t *testing.T, files int, config string) *world {
 	}
 	w := gateWorld(t, base...)
 	for i := range files {
-		w.replace(fmt.Sprintf("f%03d.go", i), "compute(10,", "changed(10,")
-		w.replace(fmt.Sprintf("f%03d.go", i), "compute(40,", "changed(40,")
+		w.replace(fmt.Sprintf("f%03d.go", i), "000010 = compute(", "000010 = changed(")
+		w.replace(fmt.Sprintf("f%03d.go", i), "000040 = compute(", "000040 = changed(")
 	}
 	w.commit("The change")
 	return w
@@ -78,7 +78,7 @@ func TestEachRoundCostsWhatChanged(t *testing.T) {
 	inOrder(t, o.stdout, "Open blocker "+first.Findings[0].ID+", at f001.go:11\n  f001.go:11 overflows.", "leaks", "Next, run: agy-review code --uncovered --base origin/main", "vetoed: 27 files")
 	equal(t, "files in the JSON", len(w.gate(1).Files), 27)
 
-	w.replace("f001.go", "changed(10,", "mended(10,")
+	w.replace("f001.go", "000010 = changed(", "000010 = mended(")
 	second := w.saying(clean+"### Earlier findings\nE1: fixed\nE2: answered\nE3: open\n").uncovered("--decided", "The caller frees it.")
 	later(second, "f001.go f002.go")
 	contains(t, w.lastTurn(), "E2: [blocking] f002.go:41 leaks.", "E3: [non-blocking]", "Who calls it?", "    +var f1_000010 = mended(", "only on lines that have changed")
@@ -93,12 +93,12 @@ func TestEachRoundCostsWhatChanged(t *testing.T) {
 	equal(t, "after a clean rebase", w.uncovered().Status, result.Empty)
 	equal(t, "turns", len(w.turns()), spent)
 
-	w.gateAdvance("sed -i.bak 's/compute(10,/theirs(10,/' f005.go; rm *.bak")
+	w.gateAdvance("sed -i.bak 's/000010 = compute/000010 = theirs/' f005.go; rm *.bak")
 	w.git("rebase", "-q", "-X", "theirs", "main")
 	later(w.calling("open").uncovered(), "f005.go")
 	contains(t, w.lastTurn(), "The caller frees it.")
 
-	w.replace("f007.go", "changed(40,", "chagned(40,")
+	w.replace("f007.go", "000040 = changed(", "000040 = chagned(")
 	w.commit("A typo")
 	later(w.calling("open").uncovered(), "f007.go")
 	w.gate(0)
@@ -113,7 +113,7 @@ func TestAFixToASplitBranchTakesOneConversation(t *testing.T) {
 	if len(first.Batches) < 2 || first.Verdict != contract.Rework {
 		t.Fatalf("got %d batches and %s", len(first.Batches), first.Verdict)
 	}
-	w.replace("f200.go", "changed(40,", "mended(40,")
+	w.replace("f200.go", "000040 = changed(", "000040 = mended(")
 	w.commit("Mend it")
 	spent := len(w.turns())
 	equal(t, "files sent", sentPaths(w.uncovered()), "f200.go")
@@ -129,9 +129,9 @@ func TestABlockerVetoesUntilItIsClosed(t *testing.T) {
 	}{
 		"another file is edited":  {"f000.go:11 is wrong.", func(w *world) { w.appendTo("f001.go", " \n") }},
 		"another file is dropped": {"f000.go:11 is wrong.", func(w *world) { w.git("checkout", "main", "f001.go") }},
-		"another hunk is edited":  {"f000.go:11 is wrong.", func(w *world) { w.replace("f000.go", "changed(40,", "other(40,") }},
+		"another hunk is edited":  {"f000.go:11 is wrong.", func(w *world) { w.replace("f000.go", "000040 = changed(", "000040 = other(") }},
 		"the base edits its context": {"f000.go:11 is wrong.", func(w *world) {
-			w.gateAdvance("sed -i.bak 's/compute(8,/theirs(8,/' f000.go; rm *.bak")
+			w.gateAdvance("sed -i.bak 's/000008 = compute/000008 = theirs/' f000.go; rm *.bak")
 			w.git("rebase", "-q", "main")
 		}},
 		"its file is moved":   {"f000.go:11 is wrong.", func(w *world) { w.git("mv", "f000.go", "moved.go") }},
@@ -181,7 +181,7 @@ func TestAskingAgainClosesNothing(t *testing.T) {
 func TestAFixThatIsTakenBackReopensItsBlocker(t *testing.T) {
 	t.Parallel()
 	for name, fix := range map[string]string{
-		"in its hunk":     "sed -i.bak 's/changed(10,/mended(10,/' f000.go; rm *.bak",
+		"in its hunk":     "sed -i.bak 's/000010 = changed/000010 = mended/' f000.go; rm *.bak",
 		"in another file": "echo guard >>f001.go",
 		"in a new file":   "echo guard >guard.go",
 		"by a removal":    "git checkout -q main f001.go",

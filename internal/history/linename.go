@@ -43,6 +43,9 @@ func (n LineName) Branch() string {
 	return ""
 }
 
+// Had reports whether the line has, or once had, a branch name.
+func (n LineName) Had(branch string) bool { return slices.Contains(n.refs, "refs/heads/"+branch) }
+
 func (n LineName) key(ref string) string { return receipt.Digest(ref, "\n", n.birth) }
 
 // branchOf returns a ref as the index names it, where detached work has no name.

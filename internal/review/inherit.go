@@ -44,7 +44,8 @@ func (in inputs) forUncovered(ctx context.Context, w workspace) (inputs, error) 
 // forAfter returns the inputs of --after, with whatever they lack taken from the
 // review that it names. "last" is the latest of this line of work, and of no other.
 func (in inputs) forAfter(ctx context.Context, w workspace, after string, log *journal) (inputs, error) {
-	line, err := w.history.Line(in.name())
+	name := in.name()
+	line, err := w.history.Line(name)
 	if err != nil {
 		return inputs{}, err
 	}
@@ -64,6 +65,9 @@ func (in inputs) forAfter(ctx context.Context, w workspace, after string, log *j
 	if head := in.Selection.Head; in.Selection == (capture.Selection{Head: head}) {
 		in.Selection = kept.Selection
 		in.Selection.Head = cmp.Or(head, kept.Selection.Head)
+		if head == "" && name.Had(kept.Selection.Head) {
+			in.Selection.Head = name.Branch() // it may have been renamed since
+		}
 		if kept.Pinned {
 			in.Selection.Base = baseAfterRebase(ctx, w.repo, in.checkout(), in.Selection)
 		}
