@@ -7,6 +7,7 @@ import (
 	"github.com/agy-review/agy-review/contract"
 	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/ledger"
+	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/receipt"
 )
 
@@ -31,6 +32,15 @@ func (a assessor) listings(r *receipt.Receipt) []Listing {
 	for i, b := range book.Blockers {
 		all[i] = Listing{Blocker: b, Receipt: r, Digest: digest, Ledger: book}
 	}
+	if len(all) < 2 {
+		return all
+	}
+	// The reviewer puts the worst first, and only its words keep that order.
+	said := a.words(r.ID).Findings
+	rank := func(l Listing) int {
+		return slices.IndexFunc(said, func(f result.Finding) bool { return f.ID == l.ID })
+	}
+	slices.SortStableFunc(all, func(x, y Listing) int { return rank(x) - rank(y) })
 	return all
 }
 

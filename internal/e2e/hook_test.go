@@ -69,7 +69,8 @@ func TestHookHintFollowsTheBranch(t *testing.T) {
 
 	// What is no branch can only be named by its id, and a tag does not hide a branch.
 	w.commitLine("a.go", "// more")
-	contains(t, hookRemedy(t, w.push(1, "origin", w.git("commit-tree", "-p", "HEAD", "-m", "loose", "HEAD^{tree}")+":refs/heads/other")), "--head")
+	loose := w.git("commit-tree", "-p", "HEAD", "-m", "loose", "HEAD^{tree}")
+	contains(t, hookRemedy(t, w.push(1, "origin", loose+":refs/heads/other")), loose)
 	w.git("tag", "topic", "main")
 	contains(t, hookRemedy(t, w.push(1, "origin", "refs/heads/topic")), "refs/heads/topic")
 }
