@@ -45,6 +45,9 @@ func prepareCode(ctx context.Context, w workspace, t task, log *journal) (subjec
 		return subject{}, nil
 	}
 	log.note(r.Notes...)
+	if r.Stuck && t.Unattended && t.spends() {
+		return subject{}, nil
+	}
 	if t.inputs.keptFacts && len(r.ChangedSince(t.change.Files)) > 0 {
 		log.note("the facts are the last round's, and the change has moved since; if they no longer hold, pass --facts again")
 	}

@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"path"
+	"strings"
 	"sync"
 
 	"github.com/agy-review/agy-review/contract"
@@ -66,13 +67,17 @@ func gatherInputs(ctx context.Context, w workspace, req Request, log *journal) (
 		}
 		return history.NameLine(ctx, w.repo, selection, in.checkout())
 	})
+	var err error
 	switch {
 	case req.Uncovered:
-		return in.forUncovered(ctx, w)
+		in, err = in.forUncovered(ctx, w)
 	case req.After != "":
-		return in.forAfter(ctx, w, req.After, log)
+		in, err = in.forAfter(ctx, w, req.After, log)
 	}
-	return in, nil
+	if len(req.Decisions) > 0 {
+		in.Decided = strings.Join(history.JoinDecisions(history.Decisions(in.Decided), req.Decisions), "\n\n")
+	}
+	return in, err
 }
 
 // captureChange fixes the trees. Without look-ups, a plan or a diff needs only

@@ -27,6 +27,11 @@ type Request struct {
 	After          string // a review's id, or "last"
 	Uncovered      bool   // send only what the gate lacks
 
+	Claims    string   // a pull request's title and description
+	Decisions []string // from its replies; they join Decided, be that given or kept
+	// Unattended says that a job asks, and may ask again: it pays for no round that cannot help.
+	Unattended bool
+
 	Ungrounded, Probe bool
 	NoRedact, Fresh   bool
 	Split             bool

@@ -12,6 +12,8 @@ import (
 	"github.com/agy-review/agy-review/internal/text"
 )
 
+const maxClaimsBytes = 4000
+
 // surroundings returns what the change set tells besides the files and the past.
 func surroundings(ctx context.Context, t task, r round.Round, diff *capture.Diff, log *journal) (assemble.Change, error) {
 	var paths []string
@@ -28,6 +30,7 @@ func surroundings(ctx context.Context, t task, r round.Round, diff *capture.Diff
 	}
 	log.masks("(manifests)", declared.Masks)
 	around := assemble.Change{References: references, Declared: declared.Body}
+	around.Claims = text.Clip(mask(t.change, "(the request)", text.Unix(t.Claims), log), maxClaimsBytes)
 	if r.Only != nil {
 		around.Whole = plan.WholeList(diff.Files, t.settings.MaxTotalBytes)
 	}

@@ -40,6 +40,7 @@ type Round struct {
 
 	Single bool // one conversation must hold all that is sent
 	Done   bool // the gate passes already
+	Stuck  bool // every file is reviewed, and no answer could close a blocker
 	Fresh  bool // no stored review may be reused
 	Notes  []string
 }

@@ -30,9 +30,14 @@ func Uncovered(ctx context.Context, past Past, decisions []string) (Round, error
 	if err := r.showAllOpen(ctx, past, report); err != nil {
 		return Round{}, err
 	}
-	if err := r.checkVetoes(past, report, history.JoinDecisions(r.Decisions, decisions)); err != nil {
+	decisions = history.JoinDecisions(r.Decisions, decisions)
+	if err := r.checkVetoes(past, report, decisions); err != nil {
 		return Round{}, err
 	}
+	canClose := func(e Earlier) bool {
+		return e.Severity == result.Blocking && (e.Fixable || e.isDisputed(decisions))
+	}
+	r.Stuck = len(report.Uncovered) == 0 && !slices.ContainsFunc(r.Earlier, canClose)
 	needed := r.needed(past, report)
 	if err := r.checkExclusions(past, needed); err != nil {
 		return Round{}, err
