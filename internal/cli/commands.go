@@ -24,6 +24,7 @@ func newRoot(a *app) *cobra.Command {
 		askCommand(a),
 		waitCommand(a),
 		gateCommand(a),
+		publishCommand(a),
 		withCommands("receipts", "Work with stored receipts",
 			listCommand(a),
 			showCommand(a),

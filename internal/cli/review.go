@@ -12,6 +12,7 @@ import (
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/job"
+	"github.com/agy-review/agy-review/internal/publish"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/review"
 	"github.com/agy-review/agy-review/internal/reviewer/standin"
@@ -24,6 +25,8 @@ type reviewOptions struct {
 	review.Request          // the flags that need no more work
 	facts, decided []string // each TEXT or @FILE
 	focus          focusFlag
+	pr             int
+	remote         string
 	out            output
 }
 
@@ -93,6 +96,8 @@ func (o *reviewOptions) contentFlags(flags flagGroup) {
 	if o.Mode == contract.Code {
 		flags.revision(&o.Selection.Head, "head", "with --base: end at `rev`, not at the working tree")
 		flags.revision(&o.Selection.Commit, "commit", "review the one commit `rev`, against its first parent")
+		flags.request(&o.pr, "read pull or merge request `number`: its description as claims, and \"decided:\" replies as decisions")
+		flags.word(&o.remote, "remote", "with --pr: the `remote` that has the request (default origin)")
 		flags.list(&o.Exclude, "exclude", "leave out files that match a gitignore `pattern`")
 		flags.list(&o.Include, "include", "bring back text files that match a gitignore `pattern`")
 		flags.list(&o.Attach, "attach", "send an unchanged `file` for reference")
@@ -151,13 +156,22 @@ func (a *app) runReview(ctx context.Context, o reviewOptions, args []string) err
 		return err
 	}
 	req, err := a.request(ctx, o, args)
+	var notes []string
+	if err == nil && o.pr > 0 {
+		req, notes, err = publish.WithDiscussion(ctx, req, o.remote, o.pr)
+	}
 	if err != nil {
 		return a.finish(result.Failure(fault.From(ctx, err)), &o.out)
+	}
+	for _, n := range notes {
+		a.console.Note(n)
 	}
 	if o.out.detach {
 		return a.finishUnheard(job.Start(ctx, req), &o.out)
 	}
-	return a.finish(review.Run(ctx, req, a.console), &o.out)
+	res := review.Run(ctx, req, a.console)
+	res.Notes = append(notes, res.Notes...)
+	return a.finish(res, &o.out)
 }
 
 // request reads the files that a command line names, and returns what it asks for.
@@ -193,5 +207,8 @@ func (a *app) request(ctx context.Context, o reviewOptions, args []string) (revi
 	req.Facts = facts
 	req.Decided = decided
 	req.Inputs = slices.Concat(factFiles, decidedFiles)
+	if o.pr == 0 && o.remote != "" {
+		return req, fault.New(fault.Usage, "--remote only says where --pr looks").Try("add --pr N, or drop --remote")
+	}
 	return req, nil
 }

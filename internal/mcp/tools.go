@@ -12,6 +12,7 @@ import (
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/gate"
 	"github.com/agy-review/agy-review/internal/job"
+	"github.com/agy-review/agy-review/internal/publish"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/review"
 )
@@ -59,6 +60,7 @@ func (in reviewInput) review(ctx context.Context, req review.Request, p review.P
 type codeInput struct {
 	reviewInput
 	Uncovered     bool     `json:"uncovered,omitempty" jsonschema:"review only what the gate still lacks, with the open findings; repeat until the gate passes"`
+	PR            int      `json:"pr,omitempty" jsonschema:"the number of the pull or merge request: its description is sent as claims, and its decided: replies as decisions"`
 	Staged        bool     `json:"staged,omitempty" jsonschema:"review only what is staged"`
 	Base          string   `json:"base,omitempty" jsonschema:"review everything since the merge base with this ref, such as origin/main"`
 	Head          string   `json:"head,omitempty" jsonschema:"with base: end at this revision, not at the working tree"`
@@ -79,11 +81,30 @@ type codeInput struct {
 }
 
 func (in codeInput) run(ctx context.Context, p review.Progress) result.Result {
-	return in.review(ctx, review.Request{
-		Mode: contract.Code, Selection: capture.Selection{Staged: in.Staged, Base: in.Base, Head: in.Head, Commit: in.Commit},
-		Exclude: in.Exclude, Include: in.Include, Attach: in.Attach, After: in.After, Uncovered: in.Uncovered, Ungrounded: in.Ungrounded, Split: in.Split,
-	}, p, setting("sign", in.Sign), setting("context", in.Context), setting("lookups", in.Lookups), setting("max_turns", in.MaxTurns),
+	req := review.Request{
+		Dir:        in.Repo,
+		Mode:       contract.Code,
+		Selection:  capture.Selection{Staged: in.Staged, Base: in.Base, Head: in.Head, Commit: in.Commit},
+		Exclude:    in.Exclude,
+		Include:    in.Include,
+		Attach:     in.Attach,
+		After:      in.After,
+		Uncovered:  in.Uncovered,
+		Ungrounded: in.Ungrounded,
+		Split:      in.Split,
+	}
+	var notes []string
+	if in.PR != 0 {
+		var err error
+		req, notes, err = publish.WithDiscussion(ctx, req, "", in.PR)
+		if err != nil {
+			return result.Failure(fault.From(ctx, err))
+		}
+	}
+	res := in.review(ctx, req, p, setting("sign", in.Sign), setting("context", in.Context), setting("lookups", in.Lookups), setting("max_turns", in.MaxTurns),
 		setting("max_total_bytes", in.MaxTotalBytes), setting("seal_bytes", in.SealBytes), setting("proof_retries", in.ProofRetries))
+	res.Notes = append(notes, res.Notes...)
+	return res
 }
 
 // asFlags checks the arguments that are settings, and drops those that were not given.
