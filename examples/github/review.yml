@@ -1,7 +1,8 @@
-# Reviews each pull request in CI, and fails unless the gate then passes.
+# Reviews what is uncovered in each pull request, posts the findings on it, and fails
+# unless the gate then passes. After a "decided:" reply, re-run the job.
 #
-# It needs the secret GEMINI_API_KEY, standing facts in the base (agy-review init),
-# and three repository variables: AGY_REVIEW_MODEL, the Gemini model to ask;
+# It needs the secret GEMINI_API_KEY, standing facts and share_findings in the base
+# (agy-review init), and three repository variables: AGY_REVIEW_MODEL, the model to ask;
 # AGY_REVIEW_REPOSITORY, the OWNER/NAME of your copy of agy-review; and
 # AGY_REVIEW_REF, the commit or tag of it to build.
 name: agy-review in CI
@@ -9,7 +10,8 @@ name: agy-review in CI
 on: pull_request
 
 permissions:
-  contents: write # to push receipts under refs/agy-review/
+  contents: write # to push receipts under refs/agy-review/, and to resolve threads
+  pull-requests: write # to comment
 
 # A run that was cancelled could lose its REWORK, so a new one waits.
 concurrency: agy-review-${{ github.ref }}
@@ -45,20 +47,25 @@ jobs:
           AGY_REVIEW_REVIEWER: gemini
           AGY_MODEL: ${{ vars.AGY_REVIEW_MODEL }}
           GEMINI_API_KEY: ${{ secrets.GEMINI_API_KEY }}
+          GITHUB_TOKEN: ${{ github.token }}
+          PR: ${{ github.event.pull_request.number }}
         run: |
           # Fetch first: what has passed is not paid for again, and a REWORK is not re-rolled.
-          status=0
-          agy-review gate --fetch --json >"$RUNNER_TEMP/gate.json" || status=$?
-          if [ "$status" != 1 ]; then exit "$status"; fi
-          if ! grep -Eq '"state": *"(never-reviewed|changed-since-review)"' "$RUNNER_TEMP/gate.json"; then exit 0; fi
+          agy-review receipts fetch
           if [ -z "$GEMINI_API_KEY" ]; then
             echo "this run has no API key, as for a fork or a bot, so it reviews nothing"
             exit 0
           fi
           status=0
-          agy-review code --base "origin/$GITHUB_BASE_REF" --head HEAD --split --format github || status=$?
+          agy-review code --uncovered --pr "$PR" --format github || status=$?
           agy-review receipts push # a REWORK too, and the batches that finished
           exit "$status"
+      - name: Publish
+        continue-on-error: true # a fork's token is read-only, and the gate has the last word
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: |
+          agy-review publish
       - name: Gate
         run: |
           agy-review gate

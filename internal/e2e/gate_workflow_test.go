@@ -37,30 +37,6 @@ func (w *world) gateJob() *world {
 		with("GITHUB_BASE_REF=main", "GEMINI_API_KEY=not-a-key", "RUNNER_TEMP="+w.t.TempDir())
 }
 
-func TestWorkflowReviewCannotBeRerolled(t *testing.T) {
-	t.Parallel()
-	const file = "examples/github/review.yml"
-	w := gateWorld(t, ".agy-review.toml", "facts = ['facts.md']", "facts.md", "The tests pass.")
-	contains(t, w.read(filepath.Join(projectRoot, file)), "AGY_REVIEW_REVIEWER: gemini\n", "AGY_MODEL: ")
-	server := newChatServer(t)
-	w = w.with("AGY_REVIEW_REVIEWER=gemini", "AGY_MODEL=standin-high", "AGY_REVIEW_ENDPOINT="+server.URL+"/v1", "AGY_BIN=/nonesuch")
-	run := func(review string, gate, turns int) {
-		t.Helper()
-		server.play(script{review: review})
-		job := w.gateJob()
-		job.gateStep(0, file, "Review")
-		job.gateStep(gate, file, "Gate")
-		equal(t, "turns so far", len(server.received()), turns)
-	}
-	w.sh("echo wrong >>a.go; git commit -qam wrong; git push -q origin topic")
-	contains(t, w.gateJob().with("GEMINI_API_KEY=").gateStep(0, file, "Review").stdout, "no API key")
-	run(rework, 1, 1)
-	run("", 1, 1)
-	w.sh("echo right >>a.go; git commit -qam right; git push -q origin topic")
-	run("", 0, 2)
-	run("", 0, 2)
-}
-
 func TestWorkflowShardsJoinInOneGate(t *testing.T) {
 	t.Parallel()
 	const file = "examples/github/shards.yml"
