@@ -50,9 +50,10 @@ func TestTheContractQuotesTheCode(t *testing.T) {
 
 	set := assemble.Code(contract.Brief{}, assemble.Change{
 		Files: []assemble.File{{Path: "a", Omitted: "x"}}, Whole: "x", Earlier: []string{"x"},
+		Questions: []string{"x"}, Edits: []assemble.Reference{{Path: "a", Text: "x"}},
 		References: []assemble.Reference{{Path: "PATH"}}, Declared: "x", Claims: "x", Messages: "x", Map: "x",
 	}).Artifact
-	if got, want := groups("(?m)^\\| `(=== .* ===)` ", page), groups("(?m)^(=== .* ===)$", set); !slices.Equal(got, want) {
+	if got, want := groups("(?m)^- `(=== .* ===)`", page), groups("(?m)^(=== .* ===)$", set); !slices.Equal(got, want) {
 		t.Errorf("the page has the banners %q, and the code %q", got, want)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -41,36 +42,51 @@ func projectCopy(t *testing.T) *world {
 }
 
 // TestTheREADME runs its commands: the first block in a shallow clone, and the
-// second, with the binary that the first installed, in another repository.
+// others, with the binary that the first installed, on a branch of another repository.
 func TestTheREADME(t *testing.T) {
 	t.Parallel()
 	clone := projectClone(t, "clone")
 	var blocks [][]string
 	for _, m := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(clone.read("README.md"), -1) {
-		blocks = append(blocks, regexp.MustCompile(`(?m)^[^#\n].*(?:\n .*)*`).FindAllString(m[1], -1))
+		blocks = append(blocks, regexp.MustCompile(`(?m)^[^#\n].*`).FindAllString(m[1], -1))
 	}
-	if len(blocks) != 2 || len(blocks[0]) != 4 {
+	if !slices.EqualFunc(blocks, []int{2, 3, 5, 3}, func(lines []string, n int) bool { return len(lines) == n }) {
 		t.Fatalf("the README's commands are now %q", blocks)
 	}
-	first := blocks[0]
-	contains(t, clone.with("AGY_BIN=/no/such/agy").sh(first[0]).stdout, "fed in 3 parts, 5 turns", "No model was consulted")
-	contains(t, clone.sh(first[1]).stdout, "### Verdict\nSHIP")
-	equal(t, "turns", len(clone.turns()), 4)
-	clone.sh(first[2])
-	equal(t, "the command that is running now", first[3], "go test ./...")
-
-	w := newWorld(t).with("PATH=" + clone.root + "/bin:" + binDir + ":" + os.Getenv("PATH"))
-	w.sh("git clone -q --bare . ../origin && git remote add origin ../origin && git fetch -q && git switch -qc topic && echo // >> a.go")
-	contains(t, w.sh("agy-review --version").stdout, clone.git("rev-parse", "--short=12", "HEAD"))
-	var printed string
-	for i, line := range blocks[1] {
-		w := w
-		if i == 0 {
-			w = w.saying(rework)
-		}
-		printed += w.sh(line).stdout
+	install := blocks[0]
+	clone.sh(install[0])
+	equal(t, "the command that is running now", install[1], "go test ./...")
+	branch := func() *world {
+		w := newWorld(t).with("PATH=" + clone.root + "/bin:" + binDir + ":" + os.Getenv("PATH"))
+		w.sh("git clone -q --bare . ../origin && git remote add origin ../origin && git fetch -q && git switch -qc topic && echo // >> a.go")
+		return w
 	}
-	contains(t, printed, "REWORK", "### Earlier findings", "The gate passed", "pushed 2 receipts", "wrote .git/hooks/pre-push")
+
+	w := branch()
+	contains(t, w.sh("agy-review --version").stdout, clone.git("rev-parse", "--short=12", "HEAD"))
+	withAgy := blocks[1]
+	contains(t, w.saying(rework).sh(withAgy[0]).stdout, "### Verdict\nREWORK")
+	w.gate(1)
+	contains(t, w.sh(withAgy[1]).stdout, "### Verdict\nSHIP", "### Earlier findings")
+	contains(t, w.sh(withAgy[2]).stdout, "The gate passed")
+
+	rest := blocks[3]
+	contains(t, w.with("AGY_BIN=/no/such/agy").sh(rest[0]).stdout, "No model was consulted")
+	contains(t, w.sh(rest[1]).stdout, "pushed 2 receipts")
+	contains(t, w.sh(rest[2]).stdout, "wrote .git/hooks/pre-push")
+
+	withKey := blocks[2]
+	server := newChatServer(t)
+	endpoint := regexp.MustCompile(`https://\S+`)
+	exports := endpoint.ReplaceAllLiteralString(withKey[0], server.URL+"/v1") + "\n"
+	exports += strings.NewReplacer("=KEY", "="+dummyKey, "=MODEL", "=tiny").Replace(withKey[1]) + "\n"
+	w = branch().with("AGY_BIN=/no/such/agy")
+	server.play(script{review: rework})
+	contains(t, w.sh(exports+withKey[2]).stdout, "### Verdict\nREWORK")
+	w.appendTo("a.go", "// fixed\n")
+	server.play(script{})
+	contains(t, w.sh(exports+withKey[3]).stdout, "### Verdict\nSHIP", "### Earlier findings")
+	contains(t, w.sh(exports+withKey[4]).stdout, "The gate passed", "openai/tiny")
 }
 
 // worksInstalled checks that a binary outside the checkout knows its version,

@@ -28,12 +28,16 @@ func TestEveryCodeHasAnExitAndARowInTheManual(t *testing.T) {
 	t.Parallel()
 	var codes, rows []string
 	for _, c := range Codes() {
-		codes, rows = append(codes, string(c)), append(rows, fmt.Sprintf("`%s` | %d", c, c.Exit()))
+		if heading := fmt.Sprintf("## Exit %d", c.Exit()); !slices.Contains(rows, heading) {
+			rows = append(rows, heading)
+		}
+		rows = append(rows, fmt.Sprintf("- `%s`", c))
+		codes = append(codes, string(c))
 	}
 	if declared := found(t, "fault.go", `Code = "(.+)"`); !slices.Equal(declared, codes) {
 		t.Errorf("declared:\n%q\nwith an exit status:\n%q", declared, codes)
 	}
-	if got := found(t, "../../docs/errors.md", "(?m)^\\| (`[a-z-]+` \\| \\d+) \\| \\S.* \\| \\S.* \\|$"); !slices.Equal(got, rows) {
+	if got := found(t, "../../docs/errors.md", "(?m)^(## Exit \\d+|- `[a-z-]+`): \\S"); !slices.Equal(got, rows) {
 		t.Errorf("docs/errors.md has:\n%q\nwant:\n%q", got, rows)
 	}
 }
