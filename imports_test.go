@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"proof", "cite", "reviewer", "sign", "eval", "bench"},
 	{"receipt", "standin"},
 	{"ledger"},
-	{"config", "report", "schema", "standin-agy"},
+	{"catalog", "config", "report", "schema", "standin-agy"},
 	{"store"},
 	{"agy", "chat", "capture", "transport"},
 	{"choose", "plan", "history", "coverage", "target", "lookup"},

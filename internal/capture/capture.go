@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
@@ -58,6 +59,7 @@ type Change struct {
 	old, new  *git.Tree
 	rules     *rules
 	masker    *secret.Masker // nil with NoRedact
+	keys      *sync.Map      // the hunk keys worked out so far, by their two blobs
 	differing int            // how many paths differ between the trees
 }
 
@@ -141,6 +143,7 @@ func start(ctx context.Context, repo *git.Repo, tree string, o Options) (*Change
 		new:    old,
 		rules:  newRules(old, config.Resolve(layer), o),
 		masker: o.masker(),
+		keys:   new(sync.Map),
 	}, err
 }
 

@@ -17,11 +17,17 @@ func (c *Change) Key(ctx context.Context, before, after receipt.Version) (string
 	if !isFile(before) || !isFile(after) || before.Blob == after.Blob {
 		return "", nil
 	}
+	edit := [2]string{before.Blob, after.Blob}
+	if key, known := c.keys.Load(edit); known {
+		return key.(string), nil
+	}
 	sides, err := c.readSides(ctx, before.Blob, after.Blob)
 	if err != nil || len(sides) < 2 {
 		return "", err
 	}
-	return receipt.Key(sides[0], sides[1]), nil
+	key := receipt.Key(sides[0], sides[1])
+	c.keys.Store(edit, key)
+	return key, nil
 }
 
 // Hunks returns the places and the digests of the hunks between two versions of a

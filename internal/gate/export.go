@@ -15,27 +15,17 @@ import (
 // Relevant returns the attesting receipts that the gate could need for the
 // branch, whatever their verdict. With no base to be found, that is all of them.
 func Relevant(ctx context.Context, repo *git.Repo, base string, all []store.Stored) ([]store.Stored, error) {
-	relevant, err := RelevantTo(ctx, repo, base, "", all)
-	if err != nil && fault.From(ctx, err).Code == fault.NoBase {
-		return attesting(all), nil
-	}
-	return relevant, err
-}
-
-// RelevantTo returns the attesting receipts that the gate could need with a base
-// and a head, either of which may be empty.
-func RelevantTo(ctx context.Context, repo *git.Repo, base, head string, all []store.Stored) ([]store.Stored, error) {
-	aim, err := target.Find(ctx, repo, base, head)
+	attesting := slices.DeleteFunc(slices.Clone(all), func(r store.Stored) bool { return r.Attests() != nil })
+	aim, err := target.Find(ctx, repo, base, "")
 	if err != nil {
+		if fault.From(ctx, err).Code == fault.NoBase {
+			return attesting, nil
+		}
 		return nil, err
 	}
 	change, err := capture.Capture(ctx, repo, capture.Options{Selection: aim.Selection})
 	if err != nil {
 		return nil, err
 	}
-	return coverage.Relevant(ctx, change.Files, change, attesting(all))
-}
-
-func attesting(all []store.Stored) []store.Stored {
-	return slices.DeleteFunc(slices.Clone(all), func(r store.Stored) bool { return r.Attests() != nil })
+	return coverage.Relevant(ctx, change.Files, change, attesting)
 }

@@ -110,7 +110,7 @@ func run(ctx context.Context, o Options) (result.Gate, error) {
 
 	if len(report.Failing()) > 0 {
 		res.Remedy = remedy(ctx, s, report)
-		res.Notes = append(res.Notes, otherCauses(s, o, len(found.Receipts))...)
+		res.Notes = append(res.Notes, otherCauses(s, o, len(found.Receipts)+found.PassedOver)...)
 		return res, failure(ctx, s, report, res.Remedy)
 	}
 	if change.Trees.New != change.To.Tree {
@@ -124,7 +124,7 @@ func gather(ctx context.Context, s scene, o Options) (store.Found, error) {
 	var all store.Found
 	if o.Fetch {
 		remote := transport.NewRemote(s.repo, o.Remote, s.sources.With(s.policy.Config))
-		fetched, err := remote.Fetch(ctx)
+		fetched, err := coverage.Fetch(ctx, remote, s.change, o.Receipts)
 		all = store.Found{Skipped: fetched.Skipped, TooNew: fetched.TooNew}
 		if err != nil {
 			return all, err

@@ -53,7 +53,11 @@ type RefUpdate struct {
 // [Repo.PushURLs]: a push by the remote's name could leave a tracking ref on a
 // scratch object.
 func (r *Repo) Push(ctx context.Context, url string, updates []RefUpdate) error {
-	for some := range slices.Chunk(updates, 100) { // to fit any command line
+	most := 200 // to fit any command line
+	if slices.ContainsFunc(updates, func(u RefUpdate) bool { return u.Old != "" }) {
+		most /= 2
+	}
+	for some := range slices.Chunk(updates, most) {
 		args := []string{"-c", "pack.compression=-1", "push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"}
 		var refspecs []string
 		for _, u := range some {

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/agy-review/agy-review/assemble"
@@ -45,7 +46,7 @@ func gatherPast(ctx context.Context, w workspace, t task) (round.Past, error) {
 			past.Policy = policy
 		}
 	}
-	found, err := coverage.Gather(ctx, w.repo, t.change, nil)
+	found, err := coverage.Gather(ctx, w.repo, t.change, nil, slices.Concat(past.Line.Reviews, []string{t.After})...)
 	past.Receipts = found.Receipts
 	if err == nil && t.Uncovered {
 		err = found.CheckReadable()

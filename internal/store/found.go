@@ -24,6 +24,8 @@ type Found struct {
 	Receipts []Stored
 	Skipped  []string // each names a file, and why it is not used
 	TooNew   []string // each names a receipt or a ledger that only a newer program can read
+	// PassedOver counts the stored receipts that were left out as not needed.
+	PassedOver int
 }
 
 // Add takes in what was found in another place.
@@ -31,6 +33,7 @@ func (f *Found) Add(more Found) {
 	f.Receipts = append(f.Receipts, more.Receipts...)
 	f.Skipped = append(f.Skipped, more.Skipped...)
 	f.TooNew = append(f.TooNew, more.TooNew...)
+	f.PassedOver += more.PassedOver
 }
 
 // CheckReadable returns the gate's failure if anything is too new to read, as it
@@ -64,11 +67,19 @@ func (p Place) Receipts() Found { return readEach(p.receiptFiles(), p.receipt) }
 func (p Place) receiptFiles() []string {
 	var receipts []string
 	for _, file := range p.Files {
-		if _, suffix := splitName(path.Base(file)); suffix == "" {
+		if !goesWithReceipt(file) {
 			receipts = append(receipts, file)
 		}
 	}
 	return receipts
+}
+
+func goesWithReceipt(file string) bool {
+	if strings.HasSuffix(file, ".json") { // which saves checking thousands of ids
+		return false
+	}
+	id, _ := splitName(path.Base(file))
+	return id != ""
 }
 
 // readEach reads some files side by side, and keeps their order.

@@ -66,6 +66,12 @@ func (r Stored) Checked() Stored {
 	return found.Receipts[0]
 }
 
+// Readable reports whether this program can read a checked receipt's ledger, if it has one.
+func (r Stored) Readable() bool {
+	_, err := ledger.Read(r.Receipt, r.Ledger)
+	return !errors.Is(err, receipt.ErrNewer)
+}
+
 // Outgoing returns a checked receipt as it may leave this machine: with its ledger
 // if the gate needs that, and with its findings only if they are shared.
 func (r Stored) Outgoing(shareFindings bool) Stored {

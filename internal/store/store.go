@@ -4,6 +4,7 @@
 //
 //	receipts/ID.json, ID.json.sig   a receipt and its signature
 //	records/ID.json.ledger          its ledger, and ID.json.findings its findings
+//	catalog                         an index of the receipts, which is only a cache
 //	reviews/ID.json                 the review behind a receipt
 //	index/NAME.json                 the id of the latest review, or of a prompt's
 //	lines/KEY.json                  the history of a branch

@@ -27,7 +27,7 @@ func (r Remote) fetch(ctx context.Context, theirs listing, ids []string) (got st
 	for _, id := range ids {
 		if !text.IsUUID(id) {
 			got.Skipped = append(got.Skipped, r.skipped(id, "its name is not a receipt's id"))
-		} else if !r.hasAllOf(id, theirs.receipts[id]) {
+		} else if _, same := r.localCopy(id, theirs.receipts[id]); !same {
 			lacking = append(lacking, id)
 		}
 	}
@@ -49,16 +49,21 @@ func (r Remote) fetch(ctx context.Context, theirs listing, ids []string) (got st
 	return got, r.Store.SaveCopies(got.Receipts)
 }
 
-// hasAllOf reports whether a receipt's commit is known to hold nothing that is not
-// here: it is the local receipt, as it would be sent with or without its records.
-func (r Remote) hasAllOf(id, commit string) bool {
+// localCopy returns what a receipt's commit holds, if that can be told without
+// fetching it: the local receipt, as it would be sent with or without its records.
+func (r Remote) localCopy(id, commit string) (store.Stored, bool) {
 	own, have := r.Store.Receipt(id)
 	if !have {
-		return false
+		return store.Stored{}, false
 	}
 	own = own.Checked()
 	bare := store.Stored{Receipt: own.Receipt, Data: own.Data, Signature: own.Signature}
-	return r.isParcelOf(commit, own) || r.isParcelOf(commit, own.Outgoing(false)) || r.isParcelOf(commit, bare)
+	for _, sent := range []store.Stored{own, own.Outgoing(false), bare} {
+		if r.isParcelOf(commit, sent) {
+			return sent, true
+		}
+	}
+	return store.Stored{}, false
 }
 
 // download brings the commits of some receipts into the scratch repository.
@@ -88,15 +93,21 @@ func (r Remote) open(ctx context.Context, id, commit string) (found store.Found,
 
 // keepTooNew stores a receipt that cannot be read, as it may be a veto.
 func (r Remote) keepTooNew(ctx context.Context, id, commit string) error {
-	c, err := r.Repo.Lookup(ctx, commit)
-	if err != nil {
-		return err
-	}
-	data, found, err := r.Repo.Tree(c.Tree).ReadFile(ctx, id+".json", receipt.MaxBytes)
-	if err != nil || !found {
+	data, err := r.readFile(ctx, commit, id+".json", receipt.MaxBytes)
+	if err != nil || data == nil {
 		return err
 	}
 	return r.Store.SaveTooNew(id, data)
+}
+
+// readFile returns a file of a commit that was downloaded, or nil if it has none.
+func (r Remote) readFile(ctx context.Context, commit, name string, limit int64) ([]byte, error) {
+	c, err := r.Repo.Lookup(ctx, commit)
+	if err != nil || c.ID == "" {
+		return nil, err
+	}
+	data, _, err := r.Repo.Tree(c.Tree).ReadFile(ctx, name, limit)
+	return data, err
 }
 
 // newsIn returns what [Remote.open] found, with its receipt only if that adds

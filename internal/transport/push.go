@@ -73,9 +73,15 @@ func (r Remote) sendTo(ctx context.Context, address string, ours []store.Stored)
 			return sent, err
 		}
 		updates = append(updates, git.RefUpdate{Ref: r.Prefix + own.ID, Old: theirs.receipts[own.ID], New: commit})
+		theirs.receipts[own.ID] = commit
 	}
 	if err := r.Repo.Push(ctx, address, updates); err != nil {
 		return sent, fault.From(ctx, err).Try("without push rights, run agy-review receipts export and commit the files; if the host refuses %s, set ref_prefix", r.Prefix)
+	}
+	if theirs.indexIsBehind(len(updates)) {
+		if err := r.writeIndex(ctx, theirs); err != nil {
+			sent.Skipped = append(sent.Skipped, r.indexNote(ctx, err))
+		}
 	}
 	return sent, nil
 }
@@ -133,24 +139,36 @@ func (r Remote) amend(there store.Found, offer store.Stored) store.Found {
 func (r Remote) Prune(ctx context.Context, before time.Time, dryRun bool) (int, error) {
 	pruned := make(map[string]bool)
 	for _, address := range r.Repo.PushURLs(ctx, r.Name) {
-		theirs, err := r.list(ctx, address)
+		ids, err := r.pruneAt(ctx, address, before, dryRun)
+		for _, id := range ids {
+			pruned[id] = true
+		}
 		if err != nil {
 			return len(pruned), err
 		}
-		var deletions []git.RefUpdate
-		for _, id := range slices.Sorted(maps.Keys(theirs.receipts)) {
-			if store.MadeBefore(id, before) {
-				deletions = append(deletions, git.RefUpdate{Ref: r.Prefix + id})
-			}
-		}
-		if !dryRun {
-			if err := r.Repo.Push(ctx, address, deletions); err != nil {
-				return len(pruned), err
-			}
-		}
-		for _, deletion := range deletions {
-			pruned[deletion.Ref] = true
-		}
 	}
 	return len(pruned), nil
+}
+
+func (r Remote) pruneAt(ctx context.Context, address string, before time.Time, dryRun bool) (ids []string, err error) {
+	theirs, err := r.list(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	var deletions []git.RefUpdate
+	for _, id := range slices.Sorted(maps.Keys(theirs.receipts)) {
+		if store.MadeBefore(id, before) {
+			ids = append(ids, id)
+			deletions = append(deletions, git.RefUpdate{Ref: r.Prefix + id})
+			delete(theirs.receipts, id)
+		}
+	}
+	if dryRun || ids == nil {
+		return ids, nil
+	}
+	if err := r.Repo.Push(ctx, address, deletions); err != nil {
+		return nil, err
+	}
+	_ = r.writeIndex(ctx, theirs) // an entry whose ref is gone is ignored
+	return ids, nil
 }

@@ -46,16 +46,21 @@ func NewRemote(repo *git.Repo, name string, settings config.Settings) Remote {
 type listing struct {
 	address  string            // a remote's name, or a URL
 	receipts map[string]string // the commit of each, by id
+	indexes  map[string]string // the commit of each, by the last part of its name
 }
 
 func (r Remote) list(ctx context.Context, address string) (listing, error) {
-	refs, err := r.Repo.RemoteRefs(ctx, address, r.Prefix)
+	refs, err := r.Repo.RemoteRefs(ctx, address, strings.TrimSuffix(r.Prefix, "/"))
 	if err != nil {
 		return listing{}, fault.From(ctx, err).Try("check that the remote %s can be reached, or name another with --remote", text.Path(r.Name))
 	}
-	theirs := listing{address: address, receipts: make(map[string]string, len(refs))}
+	theirs := listing{address: address, receipts: make(map[string]string, len(refs)), indexes: make(map[string]string)}
 	for ref, commit := range refs {
-		theirs.receipts[strings.TrimPrefix(ref, r.Prefix)] = commit
+		if id, ok := strings.CutPrefix(ref, r.Prefix); ok {
+			theirs.receipts[id] = commit
+		} else if name, ok := strings.CutPrefix(ref, r.indexPrefix()); ok {
+			theirs.indexes[name] = commit
+		}
 	}
 	return theirs, nil
 }
