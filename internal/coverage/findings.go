@@ -1,6 +1,7 @@
 package coverage
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -138,7 +139,7 @@ func (a assessor) spoken(current map[string]bool) []Words {
 }
 
 // lesserFindings returns the non-blocking findings that stand, and all findings that
-// are closed.
+// are closed. Under an advisory policy a blocker vetoes nothing, so it stands with them.
 func (a assessor) lesserFindings(spoken []Words, open []Finding, closedBy map[string]*closing) (standing []Finding, resolved []result.Finding) {
 	known := make(map[string]bool)
 	for _, f := range open {
@@ -154,7 +155,7 @@ func (a assessor) lesserFindings(spoken []Words, open []Finding, closedBy map[st
 		asRead := a.standing(&a.pool.copies[w.Receipt][0].Receipt)
 		for _, f := range w.Findings.Findings {
 			stale := asRead == nil || a.files.Find(f.Path) != nil && !slices.Contains(asRead, f.Path) && f.Round != result.Round(contract.Open)
-			if !known[f.ID] && f.Severity != result.Blocking && !stale {
+			if !known[f.ID] && (f.Severity != result.Blocking || a.policy.Advisory) && !stale {
 				known[f.ID] = true
 				standing = append(standing, Finding{Finding: f, Receipt: w.Receipt})
 			}
@@ -167,5 +168,6 @@ func (a assessor) lesserFindings(spoken []Words, open []Finding, closedBy map[st
 			resolved = append(resolved, f)
 		}
 	}
+	slices.SortStableFunc(standing, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 	return standing, resolved
 }

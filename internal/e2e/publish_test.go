@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/agy-review/agy-review/internal/fault"
+	"github.com/agy-review/agy-review/internal/report"
 	"github.com/agy-review/agy-review/internal/result"
 )
 
@@ -346,4 +347,52 @@ func TestPublishKeepsTheVetoOfAlteredFindings(t *testing.T) {
 		lacks(t, f.summary().body()+f.ours()[0].body(), "just right")
 		other.gate(1, "--receipts", w.root+"/exported")
 	})
+}
+
+func TestShowAFetchedRework(t *testing.T) {
+	t.Parallel()
+	for sharing, want := range map[string]string{"true": "returns the wrong value", "false": "unavailable"} {
+		w := gateWorld(t, ".agy-review.toml", "share_findings = "+sharing)
+		w.pushWrong()
+		id := w.saying(rework).review("--base", "origin/main").Receipt.ID
+		w.run(0, "receipts", "push")
+		other := w.gateClone()
+		other.run(0, "receipts", "fetch")
+		for _, format := range report.Formats() {
+			contains(t, other.run(0, "receipts", "show", id, "--format", format).stdout, want)
+		}
+	}
+}
+
+func TestPublishUnderAnAdvisoryGate(t *testing.T) {
+	onBothForges(t, func(t *testing.T, w *world, f *fakeForge) {
+		w.reworked()
+		w.gate(0)
+		equal(t, "verdict", w.publish("").Verdict, "REWORK")
+		equal(t, "threads", f.standing(), bothOpen)
+		w.publishNothing(f)
+
+		w.sh("echo '// fine' | tee -a a.go >>b.go; git commit -qam fix; git push -q origin topic")
+		w.review("--uncovered")
+		equal(t, "verdict", w.publish("").Verdict, "SHIP")
+		equal(t, "threads", f.standing(), "a.go:0:4 resolved, b.go:0:4 resolved")
+	}, ".agy-review.toml", "[gate]\nadvisory = true\n")
+}
+
+func TestPublishWithoutTheFindings(t *testing.T) {
+	onBothForges(t, func(t *testing.T, w *world, f *fakeForge) {
+		w.reworked()
+		w.run(0, "receipts", "push")
+		other := w.gateClone("--branch", "topic")
+		equal(t, "verdict", other.publish("", "--fetch").Verdict, "REWORK")
+		equal(t, "threads", f.standing(), "")
+		contains(t, f.summary().body(), "`a.go:4`", "unavailable")
+
+		// The reviewer's own machine has the words, shared or not.
+		w.publish("")
+		equal(t, "threads", f.standing(), bothOpen)
+		other.publish("")
+		equal(t, "threads", f.standing(), bothOpen)
+		contains(t, f.ours()[0].body(), "ten times")
+	}, ".agy-review.toml", "share_findings = false\n")
 }

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"flag"
 	"regexp"
 	"strings"
 	"testing"
@@ -15,6 +16,8 @@ import (
 	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/receipt"
 )
+
+func init() { _ = flag.Set("rapid.seed", "1") } // -rapid.seed=0 tries new cases
 
 var hostile = rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
 	"\n", "\n\n", "\r", " ", "    ", "\t", "`", "```", "~~~", "```suggestion\n", "\\", "*", "- ", "1. ", ">", ">>>", "word", "&#64;", "<", "(", ")",

@@ -23,6 +23,7 @@ type outcome struct {
 	gate     result.Gate
 	change   *capture.Change // from the merge base to the head, as the forge shows it
 	receipts []store.Stored  // those that cover or veto a file, oldest first
+	advisory bool            // a REWORK passes the gate
 	// cited has, by a finding's id, the blob that its line is a line of. It lacks the
 	// findings whose words are not at hand.
 	cited map[string]string
@@ -49,6 +50,11 @@ func outcomeOf(ctx context.Context, repo *git.Repo, req request, o Options) (out
 	if err != nil {
 		return r, err
 	}
+	policy, err := coverage.ReadPolicy(ctx, repo, r.change)
+	if err != nil {
+		return r, err
+	}
+	r.advisory = policy.Advisory
 	found, err := coverage.Gather(ctx, repo, r.change, o.Receipts)
 	if err != nil {
 		return r, err
@@ -145,8 +151,10 @@ func (r outcome) verdict() contract.Verdict {
 	hadNits := func(stored store.Stored) bool {
 		return stored.Verdict == contract.ShipWithNits && stored.Findings == nil
 	}
+	isBlocker := func(f result.Finding) bool { return f.Severity == result.Blocking }
+	endedInRework := len(r.receipts) > 0 && r.receipts[len(r.receipts)-1].Verdict == contract.Rework
 	switch {
-	case r.blocked():
+	case r.blocked(), r.advisory && (endedInRework || slices.ContainsFunc(r.gate.Findings, isBlocker)):
 		return contract.Rework
 	case len(r.gate.Findings) > 0 || slices.ContainsFunc(r.receipts, hadNits):
 		return contract.ShipWithNits
@@ -159,7 +167,7 @@ func (r outcome) isOpen(id string) bool {
 }
 
 // closing says how a finding was closed, if it was. That this clone does not know a
-// finding proves nothing, unless it is a blocker and nothing blocks the change.
+// finding proves nothing, unless it is a blocker and the change has passed.
 func (r outcome) closing(id string, severity result.Severity) (result.Finding, bool) {
 	if r.isOpen(id) {
 		return result.Finding{}, false
@@ -169,5 +177,5 @@ func (r outcome) closing(id string, severity result.Severity) (result.Finding, b
 			return f, true
 		}
 	}
-	return result.Finding{}, severity == result.Blocking && !r.blocked()
+	return result.Finding{}, severity == result.Blocking && r.verdict().Passes()
 }

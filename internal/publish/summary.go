@@ -57,7 +57,7 @@ func overview(r outcome, head string) string {
 	if n := len(r.gate.Resolved); n > 0 {
 		line += ", and " + text.Count(n, "earlier finding") + " closed"
 	}
-	if r.blocked() && len(r.gate.Findings) == 0 {
+	if !r.verdict().Passes() && len(r.gate.Findings) == 0 {
 		return line + ". The findings are unavailable where this was published.\n\n"
 	}
 	return line + ".\n\n"

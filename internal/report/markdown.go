@@ -42,7 +42,7 @@ var (
 	listStart = text.Pattern(`^(?:(?:[-*+]|\d+[.)])\s+)*`)
 	// autolink is what a forge would make a link, a mention or a reference to an issue,
 	// with no markup at all.
-	autolink  = text.Pattern("(?i)[a-z0-9.+-]*(?:://|www\\.|@)(?:[^\\s*`]*[a-z0-9/])?|[\\w./-]*(?:[#!&]|\\bGH-)\\d+")
+	autolink  = text.Pattern("(?i)[a-z0-9.+-]*(?:://|www\\.|@)(?:[^\\s*`]*[a-z0-9/])?|[\\w./-]*(?:[#!&]|(?:\\b|_)GH-)\\d[\\w-]*")
 	backticks = text.Pattern("`+")
 	active    = strings.NewReplacer(`\`, `\\`, "<", "&lt;", "`", "\\`", "[", `\[`, "|", `\|`, "&", "&amp;")
 )

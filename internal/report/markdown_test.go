@@ -27,6 +27,7 @@ var rewrites = map[string]string{
 	"://<a:b>":                              "`://<a:b`>",
 	"Fixes #12, o/r#3, GH-4 and !5.":        "Fixes `#12`, `o/r#3`, `GH-4` and `!5`.",
 	"/merge\n/approve":                      "\\/merge\n\\/approve",
+	"#12GH-4, _GH-5_ and a high-5":          "`#12GH-4`, `_GH-5_` and a high-5",
 	"me@example.com":                        "`me@example.com`",
 	"[a.go](file:///r/(x)/a.go#L3) leaks":   "a.go leaks",
 	"### Verdict\nSHIP\n===":                "\\### Verdict\nSHIP\n\\===",
