@@ -22,7 +22,16 @@ import (
 // cannot delete a veto. The stored receipts with the wanted ids come too, with those
 // that close their blockers.
 func Gather(ctx context.Context, repo *git.Repo, change *capture.Change, dirs []string, wanted ...string) (store.Found, error) {
-	h, err := openHoldings(ctx, repo, change, dirs)
+	stored, err := store.In(repo.CommonDir).Catalog()
+	if err != nil {
+		return store.Found{}, err
+	}
+	return GatherFrom(ctx, repo, stored, change, dirs, wanted...)
+}
+
+// GatherFrom is [Gather] for a caller that has the store's catalog already.
+func GatherFrom(ctx context.Context, repo *git.Repo, stored *store.Catalog, change *capture.Change, dirs []string, wanted ...string) (store.Found, error) {
+	h, err := openHoldings(ctx, repo, stored, change, dirs)
 	if err != nil {
 		return store.Found{}, err
 	}
@@ -39,7 +48,11 @@ func Gather(ctx context.Context, repo *git.Repo, change *capture.Change, dirs []
 // depends on, and maybe more.
 func Fetch(ctx context.Context, remote transport.Remote, change *capture.Change, dirs []string) (store.Found, error) {
 	return remote.FetchSome(ctx, func(theirs []catalog.Entry) (map[string]bool, error) {
-		h, err := openHoldings(ctx, remote.Repo, change, dirs)
+		stored, err := remote.Store.Catalog()
+		if err != nil {
+			return nil, err
+		}
+		h, err := openHoldings(ctx, remote.Repo, stored, change, dirs)
 		if err != nil {
 			return nil, err
 		}
@@ -53,11 +66,8 @@ type holdings struct {
 	files  store.Found // those in directories, committed or not, which are all read
 }
 
-func openHoldings(ctx context.Context, repo *git.Repo, change *capture.Change, dirs []string) (h holdings, err error) {
-	h.stored, err = store.In(repo.CommonDir).Catalog()
-	if err != nil {
-		return h, err
-	}
+func openHoldings(ctx context.Context, repo *git.Repo, stored *store.Catalog, change *capture.Change, dirs []string) (holdings, error) {
+	h := holdings{stored: stored}
 	for _, dir := range dirs {
 		found, err := store.ReadDir(dir)
 		if err != nil {

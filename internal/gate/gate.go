@@ -6,6 +6,7 @@ package gate
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/agy-review/agy-review/internal/capture"
@@ -61,6 +62,13 @@ func run(ctx context.Context, o Options) (result.Gate, error) {
 		return res, err
 	}
 	defer repo.Close()
+	// Unless a fetch will add to it, the store is listed while git captures the change.
+	catalog := sync.OnceValues(store.In(repo.CommonDir).Catalog)
+	var listing sync.WaitGroup
+	defer listing.Wait()
+	if !o.Fetch {
+		listing.Go(func() { _, _ = catalog() }) // gather gets the same results
+	}
 	aim, err := target.Find(ctx, repo, o.Base, o.Head)
 	if err != nil {
 		return res, err
@@ -77,7 +85,7 @@ func run(ctx context.Context, o Options) (result.Gate, error) {
 		return res, err
 	}
 	s := scene{repo: repo, sources: sources, target: aim, change: change, policy: policy}
-	found, err := gather(ctx, s, o)
+	found, err := gather(ctx, s, o, catalog)
 	res.Notes = append(res.Notes, found.Skipped...)
 	if err != nil {
 		return res, err
@@ -120,7 +128,7 @@ func run(ctx context.Context, o Options) (result.Gate, error) {
 }
 
 // gather returns the receipts at hand, after fetching if that was asked for.
-func gather(ctx context.Context, s scene, o Options) (store.Found, error) {
+func gather(ctx context.Context, s scene, o Options, catalog func() (*store.Catalog, error)) (store.Found, error) {
 	var all store.Found
 	if o.Fetch {
 		remote := transport.NewRemote(s.repo, o.Remote, s.sources.With(s.policy.Config))
@@ -130,7 +138,11 @@ func gather(ctx context.Context, s scene, o Options) (store.Found, error) {
 			return all, err
 		}
 	}
-	found, err := coverage.Gather(ctx, s.repo, s.change, o.Receipts)
+	stored, err := catalog()
+	if err != nil {
+		return all, err
+	}
+	found, err := coverage.GatherFrom(ctx, s.repo, stored, s.change, o.Receipts)
 	all.Add(found)
 	return all, err
 }
