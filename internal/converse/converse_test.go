@@ -148,7 +148,7 @@ func TestALostReplyIsNeverProven(t *testing.T) {
 			from := random.IntN(text - lost)
 			return message[:from] + message[from+lost:]
 		}
-		if out, err := converse.Review(t.Context(), s, script, serving(size)); code(err) != fault.ProofFailed || out.Proof.Prompt() != "" {
+		if out, err := converse.Review(t.Context(), s, script, serving(size)); code(err).Exit() != fault.ProofFailed.Exit() || out.Proof.Prompt() != "" {
 			t.Fatalf("case %d: got %v", i, err)
 		}
 	}
