@@ -17,7 +17,7 @@ import (
 var layers = [][]string{
 	{"text", "version", "steps"},
 	{"outline", "hunk"},
-	{"defs", "contract", "patch", "secret"},
+	{"contract", "patch", "secret"},
 	{"assemble", "fault"},
 	{"chunk", "sample", "git", "result", "forge"},
 	{"proof", "cite", "reviewer", "sign", "eval", "bench"},
@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"store"},
 	{"agy", "chat", "capture", "transport"},
 	{"choose", "plan", "history", "coverage", "target", "lookup"},
-	{"converse", "round"},
+	{"converse", "round", "defs"},
 	{"review", "gate"},
 	{"hook"},
 	{"scaffold"},

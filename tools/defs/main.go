@@ -1,10 +1,11 @@
-// Defs measures how often package outline finds a whole definition in real code.
+// Defs measures how often the look-up "def NAME" gives a whole definition in real code.
 //
 //	go run ./tools/defs [-seed N] [-names N] LANGUAGE=DIRECTORY...
 //
 // It lists each directory's definitions with an independent parser, draws distinct
-// names at random, and takes one definition of each. An answer is right if it has that
-// name, covers every line of the reference, and adds at most three lines of code.
+// names at random, and takes one definition of each. An answer is right if, within one
+// round, it gives every line of that definition, and adds at most three lines of code
+// to it. Each directory must be in a git repository.
 //
 // C, C++, Java and Ruby need Universal Ctags. Python needs python3. JavaScript and
 // TypeScript need node, with the typescript package on NODE_PATH. Ctags gives no last
@@ -13,6 +14,7 @@
 package main
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -23,7 +25,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/agy-review/agy-review/internal/outline"
 )
@@ -40,14 +41,14 @@ func main() {
 		log.Fatal("usage: defs [-seed N] [-names N] LANGUAGE=DIRECTORY...")
 	}
 	for _, arg := range flag.Args() {
-		if err := measure(arg, *seed, *names); err != nil {
+		if err := measure(context.Background(), arg, *seed, *names); err != nil {
 			log.Fatalf("%s: %v", arg, err)
 		}
 	}
 }
 
 // measure prints each miss, then the score.
-func measure(arg string, seed uint64, names int) error {
+func measure(ctx context.Context, arg string, seed uint64, names int) error {
 	name, dir, _ := strings.Cut(arg, "=")
 	lang, ok := languages[name]
 	if !ok {
@@ -62,25 +63,31 @@ func measure(arg string, seed uint64, names int) error {
 		return err
 	}
 
-	found := make(map[string][]outline.Definition)
-	size := 0
-	start := time.Now()
-	for path, text := range sources {
-		found[path] = outline.Parse(path, text)
-		size += len(text)
+	asker, err := newAsker(ctx, dir)
+	if err != nil {
+		return err
 	}
-	speed := float64(size) / 1e6 / time.Since(start).Seconds()
+	defer asker.repo.Close()
 
 	drawn := draw(references, seed, names)
 	right := 0
 	for _, r := range drawn {
-		if slices.ContainsFunc(found[r.Path], func(d outline.Definition) bool { return matches(d, r, sources[r.Path]) }) {
+		found := outline.Parse(r.Path, sources[r.Path])
+		i := slices.IndexFunc(found, func(d outline.Definition) bool { return matches(d, r, sources[r.Path]) })
+		given := false
+		if i >= 0 {
+			given, err = asker.gives(ctx, r.Path, found[i])
+		}
+		switch {
+		case err != nil:
+			return err
+		case given:
 			right++
-		} else {
+		default:
 			fmt.Printf("missed %s at %s:%d-%d\n", r.Name, r.Path, r.First, r.Last)
 		}
 	}
-	fmt.Printf("%s: %d of %d right; %d files outlined at %.0f MB/s\n", arg, right, len(drawn), len(sources), speed)
+	fmt.Printf("%s: %d of %d right\n", arg, right, len(drawn))
 	return nil
 }
 
