@@ -51,7 +51,9 @@ file PATH[:FROM-TO]    lines of a file as it is now, or the names in a directory
 old PATH[:FROM-TO]     lines of a file as it was before the change
 diff PATH              the diff of a changed file that you were not sent
 
-You may ask %s. Paths start at the repository's root. Otherwise:
+Every byte of a reply is paid for. Ask only for what could make or refute a blocking finding, and for no
+more of it than you need: a def or some lines, not a whole file. Start paths at the repository's root.
+You may ask %s. Otherwise:
 
 `
 
