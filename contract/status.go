@@ -42,7 +42,9 @@ func (r *reading) readStatus(entry []string) {
 		n, _ = strconv.Atoi(m[1]) // it is a few digits
 	}
 	if n < 1 || n > len(r.Earlier) {
-		if !whole.isNone() {
+		// A bare status of a finding that was never given says nothing.
+		bare := m != nil && len(entry) == 1 && strings.Trim(m[4], separators) == ""
+		if !bare && !whole.isNone() {
 			r.doubt("%s is not plainly the status of an earlier finding", quote(whole.text))
 			r.leftOver(whole, false)
 		}

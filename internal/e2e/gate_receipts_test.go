@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -217,6 +218,7 @@ func TestReceiptsExportTakesTheBranchsOwn(t *testing.T) {
 	for _, e := range entries {
 		got = append(got, strings.TrimSuffix(e.Name(), ".json"))
 	}
+	want = slices.Insert(want, 1, want[0]+".json.ledger") // the REWORK's
 	equal(t, "exported", fmt.Sprint(got), fmt.Sprint(want))
 	w.sh("rm -r .git/agy-review")
 	equal(t, "failing", gateFailing(w.gate(1, "--receipts", "../artifacts")), "b.go vetoed")

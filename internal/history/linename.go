@@ -28,7 +28,7 @@ type LineName struct {
 
 // A Mark is where a line stood when its history was stored.
 type Mark struct {
-	Move string    `json:"move"` // its ref's latest move or, with no ref, its commit's authorship
+	Move string    `json:"move"` // a digest of its ref's latest move or, with no ref, of its commit's authorship
 	Time time.Time `json:"time"`
 }
 
@@ -83,7 +83,8 @@ func nameRef(ctx context.Context, repo *git.Repo, ref string) LineName {
 	name := LineName{refs: []string{ref}, mark: Mark{Time: time.Now()}}
 	var moves []string
 	for _, entry := range repo.Reflog(ctx, ref) {
-		move := entry.Commit + " " + entry.Time.UTC().Format(time.RFC3339) + " " + entry.Subject
+		// A move is kept as a digest, since a commit's subject may hold a secret.
+		move := receipt.Digest(entry.Commit, " ", entry.Time.UTC().Format(time.RFC3339), " ", entry.Subject)
 		if strings.HasPrefix(entry.Subject, "branch: Created") || strings.HasPrefix(entry.Subject, "Branch: copied") {
 			name.birth = move
 			name.refs = name.refs[:1]
