@@ -15,8 +15,9 @@ proves that the model was given all of it.
 
 const closing = `
 Examples:
-  agy-review code --facts "Go 1.26; the tests pass"     review uncommitted work
-  agy-review code --base origin/main --facts @notes.md  review a branch
+  agy-review code --uncovered --facts "The tests pass"  review a branch
+  agy-review code --uncovered                           after a fix, review what changed
+  agy-review code --facts @notes.md                     review uncommitted work
   agy-review code --ungrounded --rehearse               try it with no account
   agy-review gate                                       is the branch reviewed?
 

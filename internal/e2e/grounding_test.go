@@ -158,10 +158,11 @@ func TestAnOpenBlockingFindingKeepsRework(t *testing.T) {
 	const ship = "### Verdict\nSHIP\n### Blocking\nnone\n### Non-blocking\n1. a.go:1 is new\n"
 	w.saying(ship).fails(fault.NoVerdict, "code", "--after", "last")
 
-	for _, status := range []string{"answered", "open"} { // with no decision, nothing is answered
+	nit := []result.Round{result.Fresh, "open"}           // given again in the same words, it is the same finding
+	for i, status := range []string{"answered", "open"} { // with no decision, nothing is answered
 		res := w.saying(ship+"### Earlier findings\nE1: "+status+"\nE2: fixed\n").json(0, "code", "--after", "last")
 		contains(t, string(res.Verdict)+res.Overruled, "REWORK", "still open")
-		if f := res.Findings; len(f) != 2 || f[0].Round != "open" || f[0].Line != 4 || f[1].Round != result.Fresh || !res.Receipt.Attests {
+		if f := res.Findings; len(f) != 2 || f[0].Round != "open" || f[0].Line != 4 || f[1].Round != nit[i] || !res.Receipt.Attests {
 			t.Errorf("got %+v", f)
 		}
 	}

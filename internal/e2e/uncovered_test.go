@@ -26,13 +26,13 @@ func (w *world) uncovered(args ...string) result.Result {
 }
 
 // replace changes the one place where a file has a text.
-func (w *world) replace(name, old, new string) {
+func (w *world) replace(name, old, with string) {
 	w.t.Helper()
 	content := w.read(name)
 	if strings.Count(content, old) != 1 {
 		w.t.Fatalf("%s does not hold %q once", name, old)
 	}
-	w.write(name, strings.Replace(content, old, new, 1))
+	w.write(name, strings.Replace(content, old, with, 1))
 }
 
 func sentPaths(res result.Result) string {
