@@ -2,6 +2,7 @@ package capture
 
 import (
 	"context"
+	"slices"
 
 	"github.com/agy-review/agy-review/internal/git"
 	"github.com/agy-review/agy-review/internal/hunk"
@@ -47,7 +48,7 @@ func (c *Change) Hunks(ctx context.Context, before, after receipt.Version) ([]Hu
 	sides = append(sides, "") // the old side of an added file
 	var hunks []Hunk
 	for _, h := range hunk.Between(sides[1], sides[0]) {
-		hunks = append(hunks, Hunk{First: h.New.First + 1, Last: h.New.First + h.New.Count, Digest: h.Digest()})
+		hunks = append(hunks, Hunk{First: h.New.First + 1, Last: h.New.First + h.New.Count, Digest: h.Digest(), Lines: h.LineDigests()})
 	}
 	return hunks, nil
 }
@@ -56,6 +57,17 @@ func (c *Change) Hunks(ctx context.Context, before, after receipt.Version) ([]Hu
 type Hunk struct {
 	First, Last int
 	Digest      string
+	Lines       []string // a digest of each changed line
+}
+
+// ChangedLines returns the digests of the changed lines of some hunks, sorted.
+func ChangedLines(hunks []Hunk) []string {
+	var lines []string
+	for _, h := range hunks {
+		lines = append(lines, h.Lines...)
+	}
+	slices.Sort(lines)
+	return lines
 }
 
 func isFile(v receipt.Version) bool { return git.Entry{Mode: v.Mode}.IsFile() }

@@ -55,7 +55,32 @@ func (a assessor) holds(l Listing) []string {
 	if paths != nil && (l.File.Stands(a.trees) || a.holdsHunk(l)) {
 		return paths
 	}
-	return a.pool.arrivals[l.File.New.Blob] // it was only moved
+	if moved := a.pool.arrivals[l.File.New.Blob]; moved != nil || paths == nil {
+		return moved
+	}
+	return a.hunkElsewhere(l)
+}
+
+// hunkElsewhere returns the files that hold a blocker's hunk, after its own file was
+// both moved and edited.
+func (a assessor) hunkElsewhere(l Listing) []string {
+	base, _ := a.trees.Versions(cmp.Or(l.File.OldPath, l.File.Path))
+	_, now := a.trees.Versions(l.File.Path)
+	if l.Hunk == "" || base.Blob == "" || now.Blob != "" {
+		return nil
+	}
+	var paths []string
+	for _, f := range a.files {
+		isNewName := f.Old.Mode == "" || f.OldPath != "" || f.Path == l.File.OldPath
+		if isNewName && a.exemption(f) == "" && a.hasHunk(base, f.New, l.Hunk) {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
+func (a assessor) hasHunk(before, after receipt.Version, digest string) bool {
+	return slices.ContainsFunc(a.trees.Hunks(before, after), func(h capture.Hunk) bool { return h.Digest == digest })
 }
 
 func (a assessor) holdsHunk(l Listing) bool {
@@ -64,14 +89,11 @@ func (a assessor) holdsHunk(l Listing) bool {
 	if l.Hunk == "" || now.Blob == "" || now.Blob == base.Blob {
 		return false
 	}
-	between := func(before, after receipt.Version) bool {
-		return slices.ContainsFunc(a.trees.Hunks(before, after), func(h capture.Hunk) bool { return h.Digest == l.Hunk })
-	}
-	if between(base, now) || a.trees.Hunks(base, now) == nil { // a file too large to tell may hold it
+	if a.hasHunk(base, now, l.Hunk) || a.trees.Hunks(base, now) == nil { // a file too large to tell may hold it
 		return true
 	}
 	// A review of one commit saw a hunk that the branch's diff may join to others.
-	return l.File.Old != base && between(l.File.Old, now) && !between(l.File.Old, base)
+	return l.File.Old != base && a.hasHunk(l.File.Old, now, l.Hunk) && !a.hasHunk(l.File.Old, base, l.Hunk)
 }
 
 // standing returns the changed files that are as a review read them.
@@ -122,8 +144,12 @@ func (a assessor) applies(c closing, l Listing) bool {
 }
 
 // undone reports whether a fix that lay outside the blocker's place is missing from
-// the change: some file of the closing review is back as it was before.
+// the change: it lacks one of the fix's edits, or some file of the closing review is
+// back as it was before.
 func (a assessor) undone(c closing) bool {
+	if slices.ContainsFunc(c.Fix, a.lacks) {
+		return true
+	}
 	if slices.ContainsFunc(c.Gone, func(path string) bool { return a.files.Find(path) != nil }) {
 		return true
 	}
@@ -137,6 +163,16 @@ func (a assessor) undone(c closing) bool {
 		}
 	}
 	return false
+}
+
+// lacks reports whether the change is without an edit.
+func (a assessor) lacks(edit ledger.Edit) bool {
+	if edit.File.Stands(a.trees) {
+		return false
+	}
+	base, _ := a.trees.Versions(cmp.Or(edit.File.OldPath, edit.File.Path))
+	_, now := a.trees.Versions(edit.File.Path)
+	return !edit.IsIn(capture.ChangedLines(a.trees.Hunks(base, now)))
 }
 
 func (a assessor) differsSince(book *ledger.Ledger) bool {

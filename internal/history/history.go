@@ -20,6 +20,9 @@ type Review struct {
 	Unclear string        `json:"unclear,omitempty"` // the answer that Answer restates
 	Digest  string        `json:"digest"`            // of the receipt as it was issued
 	Next    Round         `json:"next"`
+	// Change is every file of the change that a REWORK was of, even if its receipt
+	// lists only some.
+	Change []receipt.File `json:"change,omitempty"`
 }
 
 // ID returns the id of the review's receipt.

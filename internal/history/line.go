@@ -86,7 +86,8 @@ func (l Line) With(run Run) Line {
 func (l Line) Ended(base string, files capture.Files) bool {
 	return l.Base != "" && l.Base != base && !slices.ContainsFunc(files, func(f capture.File) bool {
 		_, seen := l.Seen[f.Path]
-		return seen
+		_, seenBeforeAMove := l.Seen[f.OldPath]
+		return seen || seenBeforeAMove
 	})
 }
 
@@ -128,6 +129,11 @@ func (h History) SaveRun(name LineName, checkout string, run Run) error {
 	err := errors.Join(h.lines.Put(name.key(name.Ref()), line), h.index.Put(lastCode, line.Latest), h.index.Put(lastOn(checkout), line.Latest))
 	for _, review := range run.Reviews {
 		review.Next = run.Next
+		if review.Change == nil && !review.Result.Verdict.Passes() {
+			for _, f := range run.Files {
+				review.Change = append(review.Change, receipt.File{Path: f.Path, OldPath: f.OldPath, Old: f.Old, New: f.New})
+			}
+		}
 		err = errors.Join(err, h.reviews.Put(review.ID(), review))
 	}
 	return err

@@ -45,6 +45,19 @@ func (h Hunk) Digest() string {
 	return hex.EncodeToString(sum.Sum(nil))
 }
 
+// LineDigests returns a short digest of each changed line, with its sign, whatever
+// its indentation.
+func (h Hunk) LineDigests() []string {
+	var digests []string
+	for line := range strings.SplitSeq(h.Body, "\n") {
+		if strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") {
+			sum := sha256.Sum256([]byte(line[:1] + strings.TrimSpace(line[1:])))
+			digests = append(digests, hex.EncodeToString(sum[:4]))
+		}
+	}
+	return digests
+}
+
 // Between returns the hunks of an edit. There are none if the texts are equal, if
 // one has over 20,000 lines, or if over 5,000 lines are on one side only.
 func Between(before, after string) []Hunk {

@@ -79,6 +79,9 @@ type Closing struct {
 	Held bool `json:"held,omitempty"`
 	// Gone are the files of those receipts that had left the change, as a fix may be a removal.
 	Gone []string `json:"gone,omitempty"`
+	// Fix is what had changed since the blocker was raised, if it was fixed somewhere
+	// else. The blocker is closed only for a change that holds all of that.
+	Fix []Edit `json:"fix,omitempty"`
 }
 
 // DiffersFrom reports whether a change is another than the review saw. A rebase
@@ -158,6 +161,11 @@ func (l Ledger) withPaths(convert func(string) string) Ledger {
 	}
 	l.Closed = slices.Clone(l.Closed)
 	for i, c := range l.Closed {
+		l.Closed[i].Fix = slices.Clone(c.Fix)
+		for j, edit := range c.Fix {
+			l.Closed[i].Fix[j].File.Path = convert(edit.File.Path)
+			l.Closed[i].Fix[j].File.OldPath = convert(edit.File.OldPath)
+		}
 		l.Closed[i].Gone = nil
 		for _, path := range c.Gone {
 			l.Closed[i].Gone = append(l.Closed[i].Gone, convert(path))

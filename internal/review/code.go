@@ -48,7 +48,7 @@ func prepareCode(ctx context.Context, w workspace, t task, log *journal) (subjec
 	if r.Stuck && t.Unattended && t.spends() {
 		return subject{}, nil
 	}
-	if t.inputs.keptFacts && len(r.ChangedSince(t.change.Files)) > 0 {
+	if t.inputs.keptFacts && (r.Seen == nil || len(r.ChangedSince(t.change.Files)) > 0) {
 		log.note("the facts are the last round's, and the change has moved since; if they no longer hold, pass --facts again")
 	}
 	b, err := writeBrief(ctx, w, t, readPaths(sent(r, t.change.Files)), r.Decisions, log)

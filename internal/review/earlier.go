@@ -74,6 +74,14 @@ func recollect(ctx context.Context, t task, r round.Round, diff *capture.Diff, r
 		}
 	}
 
+	// A covered file is not sent, but the model must know to look there for a fix.
+	for _, path := range r.MayHoldAFix() {
+		if len(path) < room && !slices.Contains(c.changedSince, path) {
+			c.changedSince = append(c.changedSince, path)
+			room -= len(path) + len("  \n")
+		}
+	}
+
 	// The points on the files that are sent matter most, or they would be raised again.
 	for _, onSentFile := range []bool{true, false} {
 		for _, e := range optional {

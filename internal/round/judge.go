@@ -37,7 +37,11 @@ func (e Earlier) Outcome(said contract.Outcome, decisions []string) contract.Out
 	return contract.Outcome{Status: contract.Open, Why: "the model called it answered, but no decision is new"}
 }
 
-// Terms says, for a reuse key, all that [Earlier.Outcome] depends on besides the prompt.
+// Terms says, for a reuse key, all that the finding's outcome depends on besides the prompt.
 func (e Earlier) Terms(decisions []string) string {
-	return fmt.Sprintf("%s fixable %t disputed %t held %t", e.ID, e.Fixable, e.isDisputed(decisions), e.Vetoes != nil)
+	terms := fmt.Sprintf("%s fixable %t disputed %t held %t", e.ID, e.Fixable, e.isDisputed(decisions), e.Vetoes != nil)
+	for _, edit := range e.fix {
+		terms += fmt.Sprintf(" since %q %s %s", edit.File.Path, edit.File.New.Mode, edit.File.New.Blob)
+	}
+	return terms
 }

@@ -99,6 +99,9 @@ func (j Judged) place(ctx context.Context, f result.Finding) (ledger.Blocker, er
 
 func (j Judged) closing(e Earlier, status contract.Status) ledger.Closing {
 	closing := ledger.Closing{ID: e.ID, Status: status, Held: e.Vetoes != nil}
+	if status == contract.Fixed {
+		closing.Fix = e.fix
+	}
 	for _, l := range e.Open {
 		closing.Of = append(closing.Of, l.Receipt.ID)
 		closing.Seen = append(closing.Seen, l.Digest)

@@ -48,7 +48,8 @@ type Round struct {
 // An Earlier is a finding that a review is shown.
 type Earlier struct {
 	coverage.Finding
-	heard []string // the digests of the decisions in spite of which it was given
+	heard []string      // the digests of the decisions in spite of which it was given
+	fix   []ledger.Edit // what has changed since, if it is a blocker whose place stands
 }
 
 // Sends reports whether the round holds a file.
@@ -84,7 +85,8 @@ func WithDecisions(ctx context.Context, past Past) (Round, error) {
 	}
 	var r Round
 	r.showVetoes(past, report)
-	return r, nil
+	err = r.findFixes(ctx, past)
+	return r, err
 }
 
 // After returns the round that follows one review, with all of its findings. If the
@@ -106,7 +108,8 @@ func After(ctx context.Context, past Past, earlier history.Review, hasDecisions 
 	if hasDecisions {
 		r.showVetoes(past, report)
 	}
-	return r, nil
+	err = r.findFixes(ctx, past)
+	return r, err
 }
 
 // LatestShared returns the id of the latest review of the change that was run

@@ -46,7 +46,8 @@ func Uncovered(ctx context.Context, past Past, decisions []string) (Round, error
 	if !r.Single && slices.ContainsFunc(report.Files, isCovered) {
 		r.Only = needed
 	}
-	return r, nil
+	err = r.findFixes(ctx, past)
+	return r, err
 }
 
 // asTheGateSees undoes the exclusions that are the caller's own, which excuse nothing.
@@ -166,8 +167,16 @@ func (r *Round) needed(past Past, report coverage.Report) []string {
 }
 
 // checkExclusions refuses a round that would leave out a file which the gate asks
-// for, unless the caller has just asked for that.
+// for, unless the caller has just asked for that. A blocker that vetoes cannot be
+// weighed without its file, whoever asks.
 func (r *Round) checkExclusions(past Past, needed []string) error {
+	for _, e := range r.Earlier {
+		f := past.Change.Files.Find(e.Path)
+		if f != nil && slices.Contains(e.Vetoes, f.Path) && (f.Omitted == capture.FlagExcluded || f.Omitted == capture.UserExcluded) {
+			return fault.New(fault.Usage, "finding %s cites %s, which would be left out (%s)", e.ID, text.Path(f.Path), f.Omitted).
+				Try("add --include %s", text.Shell(capture.Literal(f.Path)))
+		}
+	}
 	var flagged []string
 	for _, path := range needed {
 		switch reason := past.Change.Files.Find(path).Omitted; reason {
