@@ -163,11 +163,13 @@ func (r *Round) shows(id string) bool {
 	return slices.ContainsFunc(r.Earlier, func(e Earlier) bool { return e.ID == id })
 }
 
-// showVetoes adds the blockers that veto the change. A REWORK of which nothing is
-// known but its verdict has none to show.
+// canBeShown is false for what stands for a REWORK of which only the verdict is known.
+func canBeShown(f coverage.Finding) bool { return f.Open != nil || !f.Unread }
+
+// showVetoes adds the blockers that veto the change.
 func (r *Round) showVetoes(past Past, report coverage.Report) {
 	for _, f := range report.Findings {
-		if f.Vetoes != nil && (f.Open != nil || !f.Unread) {
+		if f.Vetoes != nil && canBeShown(f) {
 			r.showOpen(past, f)
 		}
 	}

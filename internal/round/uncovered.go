@@ -88,11 +88,11 @@ func (r *Round) takeShared(past Past, report coverage.Report) {
 	}
 }
 
-// showAllOpen adds the open findings of the line, blockers first.
+// showAllOpen adds the open findings of the line: blockers first, in the order in
+// which they were given.
 func (r *Round) showAllOpen(ctx context.Context, past Past, report coverage.Report) error {
-	r.showVetoes(past, report)
 	for _, f := range report.Findings {
-		if past.follows(f) && f.Vetoes == nil {
+		if past.follows(f) && (f.Vetoes == nil || canBeShown(f)) {
 			r.showOpen(past, f)
 		}
 	}
