@@ -116,6 +116,19 @@ func TestTheFactsOfMergedWorkAreNotSentInSilence(t *testing.T) {
 	contains(t, strings.Join(w.uncovered().Notes, "\n"), "the facts are the last round's")
 }
 
+func TestTheFactsFromBeforeAConflictAreNotSentInSilence(t *testing.T) {
+	t.Parallel()
+	w := branchWorld(t, 1, "")
+	w.review("--base", "origin/main")
+	notes := func() string { return strings.Join(w.json(0, "code", "--after", "last").Notes, "\n") }
+	lacks(t, notes(), "the facts are the last round's")
+
+	// The branch's side wins, so its file stays as it was reviewed.
+	w.gateAdvance("sed -i.bak 's/000010 = compute/000010 = theirs/' f000.go; rm *.bak")
+	w.git("rebase", "-q", "-X", "theirs", "main")
+	contains(t, notes(), "the facts are the last round's")
+}
+
 func TestHistoryOutlivesARebaseAndAMove(t *testing.T) {
 	t.Parallel()
 	w := branchWorld(t, 1, "")

@@ -48,7 +48,7 @@ func prepareCode(ctx context.Context, w workspace, t task, log *journal) (subjec
 	if r.Stuck && t.Unattended && t.spends() {
 		return subject{}, nil
 	}
-	if t.inputs.keptFacts && (r.Seen == nil || len(r.ChangedSince(t.change.Files)) > 0) {
+	if t.inputs.keptFacts && hasMoved(t, r) {
 		log.note("the facts are the last round's, and the change has moved since; if they no longer hold, pass --facts again")
 	}
 	b, err := writeBrief(ctx, w, t, readPaths(sent(r, t.change.Files)), r.Decisions, log)
@@ -60,6 +60,12 @@ func prepareCode(ctx context.Context, w workspace, t task, log *journal) (subjec
 		return subject{}, err
 	}
 	return planCode(ctx, w, t, r, b, diff, log)
+}
+
+// hasMoved reports whether the change, or its base, is another than the last round's.
+func hasMoved(t task, r round.Round) bool {
+	base := t.inputs.line.Base
+	return r.Seen == nil || base != "" && base != t.change.From.ID || len(r.ChangedSince(t.change.Files)) > 0
 }
 
 // planCode lays out the files of a round, with all that goes around them.
