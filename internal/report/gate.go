@@ -18,7 +18,11 @@ func Gate(g result.Gate, s Style) string {
 	line := func(format string, args ...any) { b.WriteString(text.Inert(fmt.Sprintf(format, args...)) + "\n") }
 	if g.Remedy != "" {
 		b.WriteString(openFindings(g.Findings))
-		line("Next, run: %s\n", g.Remedy)
+		line("Next, run: %s", g.Remedy)
+		if strings.Contains(g.Remedy, " --decided ") {
+			line("Give your own reason after --decided, or fix the code and leave that flag out.")
+		}
+		line("")
 	}
 	byState := make(map[result.FileState][]result.GateFile)
 	for _, f := range g.Files {
