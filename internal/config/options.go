@@ -229,7 +229,7 @@ func languageName(v string) error {
 // privatePattern refuses an exception, with which a repository could undo a user's own pattern.
 func privatePattern(v string) error {
 	if strings.HasPrefix(v, "!") {
-		return errors.New("want a pattern in gitignore syntax, without a leading !")
+		return errors.New("want a pattern in gitignore syntax, with no ! before it")
 	}
 	return CheckPattern(v)
 }

@@ -101,10 +101,10 @@ func addHunk(out *section, f capture.File, hunk patch.Hunk, want span) {
 	oldLine, newLine := hunk.Old, hunk.New
 	for _, content := range hunk.Lines {
 		wanted := newLine >= want.from && (want.to == 0 || newLine <= want.to)
-		l := line{text: numbered(newLine, "|", content), path: f.Path, next: fmt.Sprintf("diff %s:%d-", text.Path(f.Path), newLine)}
+		l := line{text: numbered(newLine, content), path: f.Path, next: fmt.Sprintf("diff %s:%d-", text.Path(f.Path), newLine)}
 		switch content[0] {
 		case '-':
-			l.text = numbered(oldLine, "|", content)
+			l.text = numbered(oldLine, content)
 			if f.New.Mode == "" {
 				l.next = fmt.Sprintf("old %s:%d-", text.Path(f.Path), oldLine)
 			}

@@ -50,7 +50,7 @@ func (s *section) say(format string, args ...any) { s.add(line{text: fmt.Sprintf
 // addLines adds some lines of a file, numbered. Verb is the request that reads it.
 func (s *section) addLines(verb, path string, lines []string, want span) {
 	for n := want.from; n <= want.to && !s.full(); n++ {
-		s.add(line{text: numbered(n, "|", lines[n-1]), path: path, next: fileRequest(verb, path, span{from: n, to: want.to})})
+		s.add(line{text: numbered(n, lines[n-1]), path: path, next: fileRequest(verb, path, span{from: n, to: want.to})})
 	}
 }
 
@@ -58,9 +58,9 @@ func fileRequest(verb, path string, lines span) string {
 	return fmt.Sprintf("%s %s:%d-%d", verb, text.Path(path), lines.from, lines.to)
 }
 
-func numbered(n int, mark, content string) string {
+func numbered(n int, content string) string {
 	content = strings.ReplaceAll(strings.TrimRight(content, "\r\n"), "\r", "<U+000D>")
-	return fmt.Sprintf("%5d%s %s", n, mark, text.Clip(content, maxLineBytes))
+	return fmt.Sprintf("%5d| %s", n, text.Clip(content, maxLineBytes))
 }
 
 // within returns the section in at most share bytes, and the files that it then

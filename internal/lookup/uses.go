@@ -174,7 +174,7 @@ func listHits(out *section, hits []hit, wanted, scope string) {
 		if h.function != "" {
 			content += "    [in " + h.function + "]"
 		}
-		out.add(line{text: numbered(h.line, "|", content), path: path, next: next})
+		out.add(line{text: numbered(h.line, content), path: path, next: next})
 	}
 	shown := 0
 	var last hit
@@ -188,7 +188,7 @@ func listHits(out *section, hits []hit, wanted, scope string) {
 		next := fileRequest("file", h.path, span{from: h.from, to: h.from + len(h.context) - 1})
 		out.add(line{text: fmt.Sprintf("  Around %s:%d", text.Path(h.path), h.line), path: h.path, next: next})
 		for i, content := range h.context {
-			out.add(line{text: numbered(h.from+i, "|", content), path: h.path, next: next})
+			out.add(line{text: numbered(h.from+i, content), path: h.path, next: next})
 		}
 	}
 }
