@@ -275,3 +275,31 @@ func TestRulesAreSentOnlyWithTheirFiles(t *testing.T) {
 	}
 	w.fails(fault.NoFacts, "code", "--split", "--max-total-bytes", "22000", "--lookups", "0")
 }
+
+func TestLaterRoundsKeepWhatWasWithheld(t *testing.T) {
+	t.Parallel()
+	for _, next := range []string{"--uncovered", "--after=last"} {
+		w := lookupWorld(t)
+		w.git("checkout", "-qb", "work")
+		round := func(flags ...string) string {
+			w.appendTo("a.go", "// more\n")
+			w.needing("file c/url.c\nfile b.go").review(flags...)
+			return w.lastTurn()
+		}
+		lacks(t, round("--base", "main", "--lookups", "0", "--exclude", "c/"), "Parses it", "return 2")
+		lacks(t, round(next), "Parses it", "return 2")
+		lacks(t, round(next), "Parses it", "return 2")
+		contains(t, round(next, "--lookups", "1"), "c/url.c is withheld", "return 2")
+		contains(t, round(next), "c/url.c is withheld", "return 2")
+		contains(t, round("--base", "main"), "Parses it")
+	}
+}
+
+func TestAChangesOwnPrivatePatternsHoldAtOnce(t *testing.T) {
+	t.Parallel()
+	w := lookupWorld(t)
+	w.write(".agy-review.toml", "private = [\"c/\"]\n")
+	o := w.needing("file c/url.c\nfile far").run(0, "code", "--facts", "x")
+	contains(t, w.lastTurn(), "c/url.c is withheld")
+	contains(t, o.stderr, "looked up: file c/url.c (nothing served)", "from far)")
+}

@@ -18,4 +18,8 @@ type Round struct {
 	Attach     []string          `json:"attach,omitempty"`
 	Exclude    []string          `json:"exclude,omitempty"`
 	Include    []string          `json:"include,omitempty"`
+
+	// What the caller has kept from the model stays kept from it in later rounds.
+	NoLookups bool     `json:"no_lookups,omitempty"`
+	Withheld  []string `json:"withheld,omitempty"` // an earlier --exclude, which look-ups still obey
 }

@@ -186,6 +186,9 @@ type Lookup struct {
 }
 
 func (l Lookup) String() string {
+	if len(l.Paths) == 0 {
+		return l.Request + " (nothing served)"
+	}
 	s := l.Request + " (" + text.Count(l.Bytes, "byte")
 	for i, path := range l.Paths {
 		if i == 0 {

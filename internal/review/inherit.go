@@ -16,7 +16,7 @@ import (
 
 // forUncovered returns the inputs of --uncovered: the gate's range, and whatever the
 // request lacks of the line's facts, focus and chosen files.
-func (in inputs) forUncovered(ctx context.Context, w workspace) (inputs, error) {
+func (in inputs) forUncovered(ctx context.Context, w workspace, req Request, log *journal) (inputs, error) {
 	line, err := w.history.Line(in.name())
 	if err != nil {
 		return inputs{}, err
@@ -38,12 +38,29 @@ func (in inputs) forUncovered(ctx context.Context, w workspace) (inputs, error) 
 		in.Facts = kept.Facts
 		in.keptFacts = in.Facts != ""
 	}
-	return in, nil
+	return in.withholding(kept, req, log), nil
+}
+
+// withholding keeps from look-ups what the round before kept from them. A changed
+// file that was excluded may be sent now, as the gate would otherwise never pass.
+func (in inputs) withholding(kept history.Round, req Request, log *journal) inputs {
+	if kept.NoLookups && !in.NoLookups && !req.asksForLookups() {
+		in.NoLookups = true
+		log.tell("no look-ups, as in the last round; --lookups 2 allows them")
+	}
+	if len(in.Exclude) == 0 {
+		in.Withheld = slices.Concat(kept.Withheld, kept.Exclude)
+	}
+	if len(in.Withheld) > 0 {
+		log.note("an earlier --exclude (" + text.Paths(in.Withheld) + ") still holds for look-ups, but not for changed files, which the gate needs reviewed")
+	}
+	return in
 }
 
 // forAfter returns the inputs of --after, with whatever they lack taken from the
 // review that it names. "last" is the latest of this line of work, and of no other.
-func (in inputs) forAfter(ctx context.Context, w workspace, after string, log *journal) (inputs, error) {
+func (in inputs) forAfter(ctx context.Context, w workspace, req Request, log *journal) (inputs, error) {
+	after := req.After
 	name := in.name()
 	line, err := w.history.Line(name)
 	if err != nil {
@@ -87,7 +104,7 @@ func (in inputs) forAfter(ctx context.Context, w workspace, after string, log *j
 			in.attachments = append(in.attachments, attachment{given: name, candidates: []string{name}})
 		}
 	}
-	return in, nil
+	return in.withholding(kept, req, log), nil
 }
 
 func findEarlier(h history.History, after string, line history.Line) (history.Review, error) {

@@ -49,6 +49,7 @@ func gatherInputs(ctx context.Context, w workspace, req Request, log *journal) (
 		Focus:      req.Focus,
 		Exclude:    req.Exclude,
 		Include:    req.Include,
+		NoLookups:  req.refusesLookups(),
 	}}
 	if req.Mode != contract.Code {
 		return in, nil
@@ -70,9 +71,9 @@ func gatherInputs(ctx context.Context, w workspace, req Request, log *journal) (
 	var err error
 	switch {
 	case req.Uncovered:
-		in, err = in.forUncovered(ctx, w)
+		in, err = in.forUncovered(ctx, w, req, log)
 	case req.After != "":
-		in, err = in.forAfter(ctx, w, req.After, log)
+		in, err = in.forAfter(ctx, w, req, log)
 	}
 	if len(req.Decisions) > 0 {
 		in.Decided = strings.Join(history.JoinDecisions(history.Decisions(in.Decided), req.Decisions), "\n\n")

@@ -96,3 +96,5 @@ func (req Request) asksForLookups() bool {
 	flags := config.Resolve(req.Flags)
 	return flags.Given("lookups") && flags.Lookups > 0
 }
+
+func (req Request) refusesLookups() bool { return config.Resolve(req.Flags).Lookups == 0 }

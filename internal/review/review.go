@@ -39,7 +39,7 @@ func run(ctx context.Context, req Request, log *journal) (result.Result, error) 
 	if err != nil {
 		return result.Result{}, err
 	}
-	settings, err := settle(ctx, w, req, change)
+	settings, err := settle(ctx, w, req, in, change)
 	if err != nil {
 		return result.Result{}, err
 	}

@@ -17,7 +17,7 @@ import (
 
 // settle returns the settings in force. A change that edits the repository's config
 // must keep it within its reviewer's limits, and may mend one that is not.
-func settle(ctx context.Context, w workspace, req Request, change *capture.Change) (config.Settings, error) {
+func settle(ctx context.Context, w workspace, req Request, in inputs, change *capture.Change) (config.Settings, error) {
 	layer := change.Config
 	if change.Files.Find(config.FileName) != nil {
 		if _, err := choose.Sift(change.Pending); err != nil {
@@ -25,14 +25,34 @@ func settle(ctx context.Context, w workspace, req Request, change *capture.Chang
 		}
 		layer, _ = choose.Sift(change.Config)
 	}
+	sources := w.sources
+	sources.Overrides = slices.Concat(sources.Overrides, restrictions(in, change))
 	if !req.Uncovered {
-		return w.sources.With(layer), nil
+		return sources.With(layer), nil
 	}
 	policy, err := coverage.ReadPolicy(ctx, w.repo, change)
 	if err != nil {
 		return config.Settings{}, err
 	}
-	return meetPolicy(w.sources, layer, req.Flags, policy)
+	return meetPolicy(sources, layer, req.Flags, policy)
+}
+
+// restrictions returns the limits on look-ups that no setting in force gives. A
+// change's own private patterns hold at once, as they can only keep code at home.
+func restrictions(in inputs, change *capture.Change) config.Layer {
+	var layer config.Layer
+	for _, value := range change.Pending {
+		if value.Key == "private" {
+			layer = append(layer, value)
+		}
+	}
+	for _, pattern := range in.Withheld {
+		_ = layer.Set("private", pattern) // an exception is refused, which withholds more
+	}
+	if in.NoLookups {
+		layer = append(layer, config.Value{Key: "lookups", Text: "0"})
+	}
+	return layer
 }
 
 // meetPolicy adds what the gate asks of a review. A flag that says otherwise is
