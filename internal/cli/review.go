@@ -16,7 +16,6 @@ import (
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/review"
 	"github.com/agy-review/agy-review/internal/reviewer/standin"
-	"github.com/agy-review/agy-review/internal/text"
 )
 
 const noRedactHelp = "send keys, tokens and passwords unmasked"
@@ -56,10 +55,11 @@ agy-review plan design.md --facts @constraints.md`,
 
 func diffCommand(a *app) *cobra.Command {
 	return a.reviewing(contract.Diff, &cobra.Command{
-		Use:   "diff [flags] FILE [FOCUS WORD]...",
-		Short: `Review a patch ("-" reads stdin); it does not satisfy the gate`,
+		Use:   "diff [flags] FILE... [FOCUS WORD]...",
+		Short: `Review patches ("-" reads stdin); it does not satisfy the gate`,
 		Example: `
-git show HEAD | agy-review diff - --facts "Python 3.12"`,
+git show HEAD | agy-review diff - --facts "Python 3.12"
+agy-review diff outgoing/*.patch`,
 		Args: takes(1, many),
 	})
 }
@@ -180,19 +180,13 @@ func (a *app) request(ctx context.Context, o reviewOptions, args []string) (revi
 	req.Probe = config.Probing()
 	files := 0
 	if req.Mode != contract.Code {
-		decode := text.Decode
-		if req.Mode == contract.Diff {
-			decode = text.DecodeMixed // each file of a patch has its own encoding
-		}
-		document, err := a.read(ctx, "the "+string(req.Mode), args[0], decode)
+		doc, err := a.readDocument(ctx, req.Mode, args)
 		if err != nil {
 			return req, err
 		}
-		req.Document = document
-		if args[0] != "-" {
-			req.DocumentName = args[0]
-		}
-		files = 1
+		req.Document = doc.text
+		req.DocumentName = doc.name
+		files = doc.files
 	}
 	req.Focus = o.focus.among(args, files)
 

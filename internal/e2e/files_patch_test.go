@@ -69,3 +69,14 @@ func TestPatchWithOneLatin1File(t *testing.T) {
 	contains(t, w.turns()[0].Message, "+// caf<0xE9>\n", "+// café\n")
 	contains(t, captureNotes(res), "<0xE9>: a.go; name the encoding")
 }
+
+func TestASeriesOfPatchesIsReviewedWhole(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`echo '// one' >>a.go; git commit -qam one; echo '// two' >>b.go; git commit -qam two
+		git format-patch -1 --stdout HEAD^ >../1.patch; git format-patch -1 --stdout --no-prefix | sed 's/$/\r/' >../2.patch`)
+	o := w.run(0, "diff", "../1.patch", "../2.patch", "a.go")
+	inOrder(t, w.lastTurn(), "## Focus", "- a.go\n", "+// one\n", "+++ b/b.go\n", "+// two\n")
+	contains(t, o.stderr, "2 patches", "a.go is taken as a topic")
+	contains(t, w.run(0, "plan", "a.go", "../2.patch").stderr, "2.patch is taken as a topic")
+}

@@ -20,6 +20,9 @@ import (
 func prepareDocument(ctx context.Context, w workspace, t task, log *journal) (subject, error) {
 	name := cmp.Or(t.DocumentName, strings.ToUpper(string(t.Mode)))
 	label := "the " + string(t.Mode) + " in " + text.Path(name)
+	if t.DocumentName == "" {
+		label = "the " + string(t.Mode)
+	}
 	log.subject(label, nil)
 	if text.Trim(t.Document) == "" {
 		if t.Mode == contract.Diff {
@@ -40,7 +43,7 @@ func prepareDocument(ctx context.Context, w workspace, t task, log *journal) (su
 		body = mask(t.change, name, patch.Plain(t.Document), log)
 		patches := patch.Parse(body)
 		for _, f := range patches {
-			s.files = append(s.files, result.File{Path: cmp.Or(f.Path, f.OldPath, name)})
+			s.files = append(s.files, result.File{Path: cmp.Or(f.Path, f.OldPath, name), Bytes: len(f.String())})
 			paths = append(paths, cmp.Or(f.Path, f.OldPath))
 		}
 		s.cites = citesInPatches(patches)
