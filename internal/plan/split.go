@@ -17,6 +17,7 @@ import (
 
 const (
 	maxWholeListBytes = 8000
+	maxShortListBytes = 2000
 	minBatchRoom      = 1000
 )
 
@@ -34,7 +35,7 @@ func split(ctx context.Context, change Change, whole Batch, limits Limits) ([]Ba
 func splitWithin(ctx context.Context, change Change, whole Batch, budget int) ([]Batch, error) {
 	empty := whole
 	empty.Files = nil
-	empty.around.Whole = cmp.Or(whole.around.Whole, WholeList(whole.Sent(), budget))
+	empty.around.Whole = cmp.Or(whole.around.Whole, listFiles(whole.Sent(), min(maxWholeListBytes, budget/16)))
 	empty.around.Map = text.Head(whole.around.Map, budget/16)
 	empty, err := empty.measured()
 	if err != nil {
@@ -88,9 +89,13 @@ func fill(ctx context.Context, change Change, empty Batch, groups [][]Piece) ([]
 	return batches, group.Wait()
 }
 
-// WholeList names as many of the changed files as a conversation's budget has room for.
-func WholeList(files capture.Files, budget int) string {
-	room := min(maxWholeListBytes, budget/16)
+// ShortList names the changed files for a round that sends only some of them.
+func ShortList(files capture.Files, budget int) string {
+	return listFiles(files, min(maxShortListBytes, budget/16))
+}
+
+// listFiles names as many files as there is room for, and counts the rest.
+func listFiles(files capture.Files, room int) string {
 	var b strings.Builder
 	for i, f := range files {
 		line := text.Path(f.Path) + "\n"

@@ -32,7 +32,7 @@ func surroundings(ctx context.Context, t task, r round.Round, diff *capture.Diff
 	around := assemble.Change{References: references, Declared: declared.Body}
 	around.Claims = text.Clip(mask(t.change, "(the request)", text.Unix(t.Claims), log), maxClaimsBytes)
 	if r.Only != nil {
-		around.Whole = plan.WholeList(diff.Files, t.settings.MaxTotalBytes)
+		around.Whole = plan.ShortList(diff.Files, t.settings.MaxTotalBytes)
 	}
 	if isLean(t, r) {
 		return around, nil
