@@ -148,6 +148,7 @@ func TestReceiptsTravel(t *testing.T) {
 			contains(t, ci.run(0, "receipts", "list").stdout, id, "SHIP", "attests", "a.go")
 			contains(t, ci.run(0, "receipts", "list", "--json").stdout, id, `"verdict"`)
 			contains(t, ci.run(0, "receipts", "show", id).stdout, "Only the receipt is here")
+			contains(t, ci.fails(fault.NotFound, "receipts", "show").Hint, "receipts show "+id)
 		})
 	}
 }

@@ -2,10 +2,12 @@ package history
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/agy-review/agy-review/contract"
+	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/ledger"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/store"
@@ -22,6 +24,9 @@ func (h History) Show(name string) (result.Result, error) {
 		}
 		return review.Result, nil
 	}
+	if name == Last {
+		return result.Result{}, h.pointAtFetched(err)
+	}
 	stored, ok := h.store.Receipt(name)
 	if !ok || h.store.MadeHere(name) {
 		return result.Result{}, err
@@ -29,6 +34,19 @@ func (h History) Show(name string) (result.Result, error) {
 	res := fromReceipt(stored)
 	res.Receipt = new(h.store.Describe(stored))
 	return withFindings(res, stored), nil
+}
+
+// pointAtFetched tells a clone that has run no review how to read another's. It
+// shows none unasked, as the newest may be of any branch.
+func (h History) pointAtFetched(err error) error {
+	found, _ := h.store.Receipts() // it is only a hint
+	var failure *fault.Error
+	if !errors.As(err, &failure) || failure.Code != fault.NotFound || len(found.Receipts) == 0 {
+		return err
+	}
+	newest := found.Receipts[len(found.Receipts)-1]
+	return fault.New(fault.NotFound, "no review has been run here, but there are receipts from elsewhere").
+		Try("give an id from agy-review receipts list, such as the newest: agy-review receipts show %s", newest.ID)
 }
 
 // fromReceipt returns what a receipt alone says of its review.
