@@ -94,8 +94,7 @@ func TestPublishTellsTheWholeStory(t *testing.T) {
 		})
 		author.publish(fault.NotReviewed)
 
-		// The blocker that still vetoes is shown first.
-		const settled = "### Verdict\nSHIP\n\n### Earlier findings\nE1: answered - by the callers.\nE2: fixed - it is exact.\n\n### Blocking\nnone\n\n### Non-blocking\nnone\n\n### Questions\nnone\n"
+		const settled = "### Verdict\nSHIP\n\n### Earlier findings\nE1: fixed - it is exact.\nE2: answered - by the callers.\n\n### Blocking\nnone\n\n### Non-blocking\nnone\n\n### Questions\nnone\n"
 		equal(t, "verdict", author.saying(settled).json(0, "code", "--uncovered", "--pr", "7").Verdict, "SHIP")
 		turns := w.turns()
 		contains(t, turns[len(turns)-1].Message, `On the finding at b.go:4, "b.go:4 is never rounded.": the callers round it.`, "  Make it faster", "  It is all tested.\n  === END")

@@ -79,11 +79,12 @@ func TestEachRoundCostsWhatChanged(t *testing.T) {
 	equal(t, "files in the JSON", len(w.gate(1).Files), 27)
 
 	w.replace("f001.go", "000010 = changed(", "000010 = mended(")
-	second := w.saying(clean+"### Earlier findings\nE1: answered\nE2: fixed\nE3: open\n").uncovered("--decided", "The caller frees it.")
+	second := w.saying(clean+"### Earlier findings\nE1: fixed\nE2: answered\nE3: open\n").uncovered("--decided", "The caller frees it.")
 	later(second, "f001.go f002.go")
-	contains(t, w.lastTurn(), "E1: [blocking] f002.go:41 leaks.", "E3: [non-blocking]", "Who calls it?", "    +var f1_000010 = mended(", "only on lines that have changed")
-	equal(t, "ids", second.Resolved[0].ID+second.Resolved[1].ID, first.Findings[1].ID+first.Findings[0].ID)
+	contains(t, w.lastTurn(), "E2: [blocking] f002.go:41 leaks.", "E3: [non-blocking]", "Who calls it?", "    +var f1_000010 = mended(", "only on lines that have changed")
+	equal(t, "ids", second.Resolved[0].ID+second.Resolved[1].ID, first.Findings[0].ID+first.Findings[1].ID)
 	contains(t, strings.Join(second.Notes, "\n"), "the facts are the last round's")
+	contains(t, w.run(0, "gate").stdout, "none of its blockers vetoes")
 	passed := w.gate(0)
 	equal(t, "open and closed", fmt.Sprint(len(passed.Findings), len(passed.Resolved)), "1 2")
 

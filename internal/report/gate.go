@@ -43,6 +43,9 @@ func Gate(g result.Gate, s Style) string {
 			signed = "signed by " + r.Signer
 		}
 		line("receipt %s: %s, model %s, %s, %s", r.ID, r.Verdict, text.Path(r.Model), r.Time, signed)
+		if !r.Verdict.Passes() {
+			line("  none of its blockers vetoes this change")
+		}
 		for _, f := range r.LeftOut {
 			line("  left out of its review: %s (%s)", text.Path(f.Path), text.Path(f.Omitted))
 		}
