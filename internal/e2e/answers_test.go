@@ -43,7 +43,7 @@ func TestAnswersToTheSampleChangePass(t *testing.T) {
 			must(t, os.CopyFS(w.dir, os.DirFS(answersPath("change"))))
 			args := []string{
 				"code", "--facts", "Go 1.26. These packages are pure. Their tests and the packages that they import are not shown.",
-				"--max-prompt-bytes", sample.maxPromptBytes, "--seal-bytes", "4096",
+				"--max-prompt-bytes", sample.maxPromptBytes, "--seal-bytes", "4096", "--lookups", "0",
 			}
 			if dir := os.Getenv("AGY_REVIEW_TEST_DUMP"); dir != "" {
 				w.run(0, append(args, "--dry-run", "--dump", filepath.Join(dir, sample.mode))...)
