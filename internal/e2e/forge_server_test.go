@@ -172,11 +172,17 @@ func (f *fakeForge) start(w http.ResponseWriter, place, body string) {
 	}
 }
 
-// edit changes a comment of the viewer's, among the threads that are of the right kind.
+// edit changes a comment, among the threads that are of the right kind. Here GitHub
+// lets the viewer edit another's and GitLab does not, so that both answers are met.
 func (f *fakeForge) edit(w http.ResponseWriter, r *http.Request, among []*forgeThread) {
 	body := received[struct{ Body string }](r).Body
 	for _, t := range among {
-		if note := t.notes[0]; note.id == number(r.PathValue("id")) && note.author == f.viewer && fits(w, body) {
+		note := t.notes[0]
+		if note.id == number(r.PathValue("id")) && note.author != f.viewer && !f.gitHub {
+			answer(w, http.StatusForbidden, object{"message": "403 Forbidden"})
+			return
+		}
+		if note.id == number(r.PathValue("id")) && fits(w, body) {
 			f.writes++
 			note.body = strings.TrimSpace(body)
 			answer(w, http.StatusOK, object{"id": note.id})

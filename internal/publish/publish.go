@@ -192,17 +192,29 @@ func (p publisher) setState(ctx context.Context, t findingThread, next findingCo
 	return edit()
 }
 
+// writeSummary edits the summary, whoever posted it. If the forge lets this token
+// edit none, it posts one of its own.
 func (p publisher) writeSummary(ctx context.Context, body string) error {
 	client := p.request.client
-	own := slices.IndexFunc(p.posted.summaries, func(t forge.Thread) bool { return t.Comments[0].Mine })
-	if own < 0 {
-		action := result.Action{Kind: result.PostSummary, Body: body}
-		return p.do(action, func() error { return client.Post(ctx, p.request.Request, body) })
+	written := false
+	for _, thread := range p.posted.summaries {
+		var err error
+		if tidy(thread.Comments[0].Body) != body {
+			action := result.Action{Kind: result.EditSummary, Body: body}
+			err = p.do(action, func() error { return client.Edit(ctx, p.request.Request, thread, body) })
+		}
+		switch {
+		case err == nil:
+			written = true
+		case forge.IsDenied(err) && !thread.Comments[0].Mine:
+			p.note("this token may not edit the summary that another account posted, so that one is out of date")
+		default:
+			return err
+		}
 	}
-	thread := p.posted.summaries[own]
-	if tidy(thread.Comments[0].Body) == body {
+	if written {
 		return nil
 	}
-	action := result.Action{Kind: result.EditSummary, Body: body}
-	return p.do(action, func() error { return client.Edit(ctx, p.request.Request, thread, body) })
+	action := result.Action{Kind: result.PostSummary, Body: body}
+	return p.do(action, func() error { return client.Post(ctx, p.request.Request, body) })
 }
