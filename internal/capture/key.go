@@ -48,7 +48,7 @@ func (c *Change) Hunks(ctx context.Context, before, after receipt.Version) ([]Hu
 	sides = append(sides, "") // the old side of an added file
 	var hunks []Hunk
 	for _, h := range hunk.Between(sides[1], sides[0]) {
-		hunks = append(hunks, Hunk{First: h.New.First + 1, Last: h.New.First + h.New.Count, Digest: h.Digest(), Lines: h.LineDigests()})
+		hunks = append(hunks, Hunk{First: h.New.First + 1, Last: h.New.First + h.New.Count, Digest: h.Digest(), Lines: h.LineDigests(), cut: h})
 	}
 	return hunks, nil
 }
@@ -58,7 +58,18 @@ type Hunk struct {
 	First, Last int
 	Digest      string
 	Lines       []string // a digest of each changed line
+
+	cut hunk.Hunk // not masked, so only digests of it leave
 }
+
+// SpotAt returns the stretch of the hunk around a line of the new side.
+func (h Hunk) SpotAt(line int) hunk.Spot { return h.cut.SpotAt(line) }
+
+// Holds reports whether the hunk has all of a spot, unbroken.
+func (h Hunk) Holds(spot hunk.Spot) bool { return h.cut.Holds(spot) }
+
+// IsNear reports whether the hunk has most of a spot's lines.
+func (h Hunk) IsNear(spot hunk.Spot) bool { return h.cut.IsNear(spot) }
 
 // ChangedLines returns the digests of the changed lines of some hunks, sorted.
 func ChangedLines(hunks []Hunk) []string {

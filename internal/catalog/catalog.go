@@ -9,6 +9,7 @@ package catalog
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"path"
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/ledger"
@@ -59,7 +60,8 @@ func hash(texts ...string) Hash {
 func versionHash(v receipt.Version) Hash { return hash(v.Mode, v.Blob) }
 
 // The kinds of topic.
-func pathTopic(path string) Hash        { return hash("path ", path) }
+func nameTopic(file string) Hash        { return hash("name ", path.Base(file)) }
+func commitTopic(commit string) Hash    { return hash("commit ", commit) }
 func blobTopic(blob string) Hash        { return hash("blob ", blob) }
 func omissionTopic(f receipt.File) Hash { return hash("left out ", f.Omitted, ": ", f.Path) }
 
@@ -86,8 +88,11 @@ func Summarize(r receipt.Receipt, ledgerFile []byte) Entry {
 	l, _ := ledger.Read(r, ledgerFile) // one that cannot be read says nothing
 	for _, b := range l.Blockers {
 		// Whether a file still holds the hunk depends on the versions that the
-		// blocker names, so its path is all that can be told in advance.
-		e.Topics = append(e.Topics, pathTopic(b.File.Path), pathTopic(b.File.OldPath), blobTopic(b.File.New.Blob))
+		// blocker names, so all that can be told in advance is which file it could be.
+		e.Topics = append(e.Topics, nameTopic(b.File.Path), nameTopic(b.File.OldPath), blobTopic(b.File.Old.Blob), blobTopic(b.File.New.Blob))
+	}
+	for _, commit := range l.Commits {
+		e.Topics = append(e.Topics, commitTopic(commit))
 	}
 	for _, c := range l.Closed {
 		for _, id := range c.Of {

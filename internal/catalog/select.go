@@ -15,6 +15,8 @@ type Query struct {
 	// Keys returns the hunk keys of some of the files: those for which that could
 	// select one more receipt.
 	Keys func([]receipt.File) []string
+	// Commits asks for the earlier rounds of the change's line of work. No verdict depends on it.
+	Commits []string
 	// Wanted are the ids of receipts that are needed, whatever they list.
 	Wanted []string
 	// Drafts asks for every chain that starts at the base, wherever it ends. No verdict
@@ -28,7 +30,7 @@ type Query struct {
 //   - those that list a changed file with its hunk key, or as left out for the
 //     query's reason;
 //   - all that list a path which some reviewed renames tie to a changed one;
-//   - those with a blocker in a changed path, or in a blob that the change has;
+//   - those with a blocker in a file of a changed one's name, or in a blob that the change has;
 //   - for each changed file, the latest review of another version;
 //   - those that close a blocker of any of these, or whose blockers these close;
 //   - the steps which show that any of these reviewed the base's own history.
@@ -36,7 +38,7 @@ func Select(entries []Entry, q Query) map[string]bool {
 	s := newSelection(entries, q.Files)
 	s.takeChains(q.Drafts)
 	s.takeRenamed()
-	s.takeTopics()
+	s.takeTopics(q.Commits)
 	for _, id := range q.Wanted {
 		s.takeLinked(hash(id))
 	}
@@ -262,12 +264,17 @@ func setOf[T comparable](all []T) map[T]bool {
 	return set
 }
 
-func (s *selection) takeTopics() {
+func (s *selection) takeTopics(commits []string) {
 	var topics []Hash
+	for _, commit := range commits {
+		topics = append(topics, commitTopic(commit))
+	}
 	for _, f := range s.files {
-		topics = append(topics, pathTopic(f.Path), omissionTopic(f.File))
-		if f.New.Blob != "" {
-			topics = append(topics, blobTopic(f.New.Blob))
+		topics = append(topics, nameTopic(f.Path), omissionTopic(f.File))
+		for _, blob := range []string{f.Old.Blob, f.New.Blob} {
+			if blob != "" {
+				topics = append(topics, blobTopic(blob))
+			}
 		}
 	}
 	has := setOf(topics)

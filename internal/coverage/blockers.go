@@ -1,7 +1,6 @@
 package coverage
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/agy-review/agy-review/contract"
@@ -44,58 +43,6 @@ func (a assessor) listings(r *receipt.Receipt) []Listing {
 	return all
 }
 
-// holds returns the changed files in which a blocker's place still stands: the hunk
-// that it cites; failing a hunk, its file as it was reviewed; with no place, any
-// file of its review. While the blocker is open, it vetoes those.
-func (a assessor) holds(l Listing) []string {
-	if l.File.Path == "" {
-		return a.standing(l.Receipt)
-	}
-	paths := a.changedPaths(l.File)
-	if paths != nil && (l.File.Stands(a.trees) || a.holdsHunk(l)) {
-		return paths
-	}
-	if moved := a.pool.arrivals[l.File.New.Blob]; moved != nil || paths == nil {
-		return moved
-	}
-	return a.hunkElsewhere(l)
-}
-
-// hunkElsewhere returns the files that hold a blocker's hunk, after its own file was
-// both moved and edited.
-func (a assessor) hunkElsewhere(l Listing) []string {
-	base, _ := a.trees.Versions(cmp.Or(l.File.OldPath, l.File.Path))
-	_, now := a.trees.Versions(l.File.Path)
-	if l.Hunk == "" || base.Blob == "" || now.Blob != "" {
-		return nil
-	}
-	var paths []string
-	for _, f := range a.files {
-		isNewName := f.Old.Mode == "" || f.OldPath != "" || f.Path == l.File.OldPath
-		if isNewName && a.exemption(f) == "" && a.hasHunk(base, f.New, l.Hunk) {
-			paths = append(paths, f.Path)
-		}
-	}
-	return paths
-}
-
-func (a assessor) hasHunk(before, after receipt.Version, digest string) bool {
-	return slices.ContainsFunc(a.trees.Hunks(before, after), func(h capture.Hunk) bool { return h.Digest == digest })
-}
-
-func (a assessor) holdsHunk(l Listing) bool {
-	base, _ := a.trees.Versions(cmp.Or(l.File.OldPath, l.File.Path))
-	_, now := a.trees.Versions(l.File.Path)
-	if l.Hunk == "" || now.Blob == "" || now.Blob == base.Blob {
-		return false
-	}
-	if a.hasHunk(base, now, l.Hunk) || a.trees.Hunks(base, now) == nil { // a file too large to tell may hold it
-		return true
-	}
-	// A review of one commit saw a hunk that the branch's diff may join to others.
-	return l.File.Old != base && a.hasHunk(l.File.Old, now, l.Hunk) && !a.hasHunk(l.File.Old, base, l.Hunk)
-}
-
 // standing returns the changed files that are as a review read them.
 func (a assessor) standing(r *receipt.Receipt) []string {
 	var paths []string
@@ -136,7 +83,7 @@ func (a assessor) applies(c closing, l Listing) bool {
 	case a.holds(l) == nil:
 		return true
 	case !c.Held: // the place had gone from the closing review's change, and here it stands
-		return false
+		return a.onlyResembles(l)
 	case c.Status == contract.Answered:
 		return true
 	}
@@ -170,8 +117,7 @@ func (a assessor) lacks(edit ledger.Edit) bool {
 	if edit.File.Stands(a.trees) {
 		return false
 	}
-	base, _ := a.trees.Versions(cmp.Or(edit.File.OldPath, edit.File.Path))
-	_, now := a.trees.Versions(edit.File.Path)
+	base, now := a.versions(edit.File)
 	return !edit.IsIn(capture.ChangedLines(a.trees.Hunks(base, now)))
 }
 

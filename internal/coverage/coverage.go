@@ -36,6 +36,9 @@ type Case struct {
 	// Own are the receipts whose open blockers are wanted even if they no longer
 	// bear on the change.
 	Own []string
+	// Commits, if set, are the change's. What earlier reviews of those have left open
+	// is wanted too, wherever they were run.
+	Commits []string
 	// Recall, if set, gives the words of a review that has no findings with it.
 	Recall func(receipt string) ledger.Findings
 	// Shown, if set, says which open blockers the next review will be shown, for
@@ -77,7 +80,8 @@ func (r Report) Failing() []result.GateFile {
 // Assess gives every file of a change its state, and finds what is open.
 func Assess(ctx context.Context, c Case) (Report, error) {
 	a := newAssessor(ctx, c)
-	open, closedBy := a.openBlockers(c.Own)
+	line := a.reviewsOf(c.Commits)
+	open, closedBy := a.openBlockers(slices.Concat(c.Own, line))
 	checked := a.check(nil)
 	blockers := slices.Concat(open, a.ledgerlessBlockers(checked))
 
@@ -92,6 +96,9 @@ func Assess(ctx context.Context, c Case) (Report, error) {
 	}
 
 	current := make(map[string]bool)
+	for _, id := range line {
+		current[id] = true
+	}
 	for _, r := range report.Receipts {
 		current[r.ID] = true
 	}
@@ -103,7 +110,7 @@ func Assess(ctx context.Context, c Case) (Report, error) {
 		current[closed.by.ID] = true
 	}
 	report.Spoken = a.spoken(current)
-	lesser, resolved := a.lesserFindings(report.Spoken, blockers, closedBy)
+	lesser, resolved := a.lesserFindings(report.Spoken, line, blockers, closedBy)
 	report.Findings = slices.Concat(blockers, lesser)
 	report.Resolved = resolved
 

@@ -34,6 +34,22 @@ type Words struct {
 	Receipt string
 }
 
+// reviewsOf returns the ids of the accepted reviews that were of one of some commits,
+// and of a file that is still changed.
+func (a assessor) reviewsOf(commits []string) []string {
+	var ids []string
+	for _, r := range a.pool.receipts {
+		book := a.pool.ledgers[r.ID]
+		if book == nil || !slices.ContainsFunc(book.Commits, func(c string) bool { return slices.Contains(commits, c) }) {
+			continue
+		}
+		if slices.ContainsFunc(r.Files, func(f receipt.File) bool { return a.changedPaths(f) != nil }) && a.judge.refusal(r) == nil {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
+}
+
 // openBlockers returns the blockers that are open and bear on the change, oldest
 // first, and the closing review of each that is closed.
 func (a assessor) openBlockers(own []string) (open []Finding, closedBy map[string]*closing) {
@@ -140,7 +156,8 @@ func (a assessor) spoken(current map[string]bool) []Words {
 
 // lesserFindings returns the non-blocking findings that stand, and all findings that
 // are closed. Under an advisory policy a blocker vetoes nothing, so it stands with them.
-func (a assessor) lesserFindings(spoken []Words, open []Finding, closedBy map[string]*closing) (standing []Finding, resolved []result.Finding) {
+// A finding lapses when its file is edited, unless its review is among the line's.
+func (a assessor) lesserFindings(spoken []Words, line []string, open []Finding, closedBy map[string]*closing) (standing []Finding, resolved []result.Finding) {
 	known := make(map[string]bool)
 	for _, f := range open {
 		known[f.ID] = true
@@ -155,6 +172,7 @@ func (a assessor) lesserFindings(spoken []Words, open []Finding, closedBy map[st
 		asRead := a.standing(&a.pool.copies[w.Receipt][0].Receipt)
 		for _, f := range w.Findings.Findings {
 			stale := asRead == nil || a.files.Find(f.Path) != nil && !slices.Contains(asRead, f.Path) && f.Round != result.Round(contract.Open)
+			stale = stale && !slices.Contains(line, w.Receipt)
 			if !known[f.ID] && (f.Severity != result.Blocking || a.policy.Advisory) && !stale {
 				known[f.ID] = true
 				standing = append(standing, Finding{Finding: f, Receipt: w.Receipt})

@@ -23,7 +23,6 @@ type pool struct {
 	ledgers  map[string]*ledger.Ledger  // by receipt, of those that are bound to theirs
 	findings map[string]ledger.Findings // the same
 	closings map[listingID][]closing
-	arrivals map[string][]string // the changed paths, by the blob that each has come to hold
 }
 
 type listingID struct{ receipt, finding string }
@@ -70,12 +69,6 @@ func newPool(changed capture.Files, found []store.Stored) pool {
 					p.mentions[path] = append(p.mentions[path], mention{File: &r.Files[j], receipt: r})
 				}
 			}
-		}
-	}
-	p.arrivals = make(map[string][]string)
-	for _, f := range changed {
-		if f.New.Blob != "" && f.Old.Mode == "" {
-			p.arrivals[f.New.Blob] = append(p.arrivals[f.New.Blob], f.Path)
 		}
 	}
 	p.readRecords()

@@ -21,7 +21,7 @@ func Relevant(ctx context.Context, files capture.Files, source Trees, all []stor
 		return onChain[destination(f)] || files.Find(f.Path) != nil && f.SameEdit(shown)
 	}
 	cites := func(b ledger.Blocker) bool {
-		return files.Find(b.File.Path) != nil || files.Find(b.File.OldPath) != nil || holdsBlob(files, b.File.New.Blob)
+		return files.Find(b.File.Path) != nil || files.Find(b.File.OldPath) != nil || mayHaveMoved(files, b.File)
 	}
 	kept := make(map[string]bool)
 	closers := make(map[string][]string) // by the id of the receipt whose blocker they close
@@ -47,8 +47,10 @@ func Relevant(ctx context.Context, files capture.Files, source Trees, all []stor
 	return relevant, shown.err
 }
 
-func holdsBlob(files capture.Files, blob string) bool {
-	return blob != "" && slices.ContainsFunc(files, func(f capture.File) bool { return f.New.Blob == blob })
+func mayHaveMoved(files capture.Files, reviewed receipt.File) bool {
+	return slices.ContainsFunc(files, func(f capture.File) bool {
+		return mayBeSameFile(f, reviewed) || !isEmpty(f.New) && f.New.Blob == reviewed.New.Blob
+	})
 }
 
 // chainEnds returns the versions from which reviewed steps lead to the change's new

@@ -94,7 +94,7 @@ func TestPublishTellsTheWholeStory(t *testing.T) {
 		})
 		author.publish(fault.NotReviewed)
 
-		const settled = "### Verdict\nSHIP\n\n### Earlier findings\nE1: fixed - it is exact.\nE2: answered - by the callers.\n\n### Blocking\nnone\n\n### Non-blocking\nnone\n\n### Questions\nnone\n"
+		const settled = "### Verdict\nSHIP\n\n### Earlier findings\nE1: fixed - it is exact.\nE2: answered - by the callers.\nE3: fixed - it has one.\n\n### Blocking\nnone\n\n### Non-blocking\nnone\n\n### Questions\nnone\n"
 		equal(t, "verdict", author.saying(settled).json(0, "code", "--uncovered", "--pr", "7").Verdict, "SHIP")
 		turns := w.turns()
 		contains(t, turns[len(turns)-1].Message, `On the finding at b.go:4, "b.go:4 is never rounded.": the callers round it.`, "  Make it faster", "  It is all tested.\n  === END")
@@ -326,10 +326,27 @@ func TestPublishHeedsOnlyThoseWhoCanWrite(t *testing.T) {
 		equal(t, "bytes over MCP", overMCP.Delivery.Bytes, len(decided))
 		f.locked(func() { f.viewer = forgeMaintainer })
 		equal(t, "the prompt", prompt(), decided)
-		actions := w.publish("").Actions
-		if len(actions) != 1 || actions[0].Kind != result.PostSummary {
-			t.Errorf("got %+v", actions)
+		w.publishNothing(f)
+	})
+}
+
+func TestPublishTakesOverAnothersSummary(t *testing.T) {
+	onBothForges(t, func(t *testing.T, w *world, f *fakeForge) {
+		w.reworked()
+		w.publish("")
+		f.locked(func() { f.viewer = forgeMaintainer })
+		w.sh("echo // >>a.go; echo // >>b.go; git commit -qam fix; git push -q origin topic")
+		w.uncovered()
+		res := w.publish("")
+		last := res.Actions[len(res.Actions)-1]
+		contains(t, last.Body, "agy-review: SHIP")
+		if f.gitHub {
+			equal(t, "the summary", last.Kind, result.EditSummary)
+		} else {
+			equal(t, "the summary", last.Kind, result.PostSummary)
+			contains(t, strings.Join(res.Notes, "\n"), "out of date")
 		}
+		w.publishNothing(f)
 	})
 }
 

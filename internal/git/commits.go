@@ -98,8 +98,21 @@ func (r *Repo) Between(ctx context.Context, from, to Commit) ([]string, error) {
 // Messages returns the messages of the latest commits in to and not in from,
 // oldest first, without merges.
 func (r *Repo) Messages(ctx context.Context, from, to Commit, most int) ([]string, error) {
+	return r.describeCommits(ctx, "%B", from, to, most)
+}
+
+// AuthorshipsBetween is [Repo.Messages] for each commit's author, date and subject.
+func (r *Repo) AuthorshipsBetween(ctx context.Context, from, to Commit, most int) ([]string, error) {
+	authorships, err := r.describeCommits(ctx, authorshipFormat, from, to, most)
+	for i := range authorships {
+		authorships[i] = strings.TrimSpace(authorships[i])
+	}
+	return authorships, err
+}
+
+func (r *Repo) describeCommits(ctx context.Context, format string, from, to Commit, most int) ([]string, error) {
 	args := []string{"rev-list", "--no-merges", "--topo-order", "--reverse", "--max-count=" + strconv.Itoa(most),
-		"--no-commit-header", "--encoding=UTF-8", "--format=%B%x00", to.ID}
+		"--no-commit-header", "--encoding=UTF-8", "--format=" + format + "%x00", to.ID}
 	if from.ID != "" {
 		args = append(args, "^"+from.ID)
 	}

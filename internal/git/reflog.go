@@ -53,10 +53,12 @@ func (r *Repo) FullName(ctx context.Context, rev string) string {
 	return out
 }
 
+const authorshipFormat = "%ae %at %s"
+
 // Authorships returns the author, the author's date and the subject of the latest
 // commits of a history, newest first. An amend or a rebase keeps those.
 func (r *Repo) Authorships(ctx context.Context, head Commit, most int) []string {
-	out, _ := output(r.inRepo(ctx, "rev-list", "--no-commit-header", "--max-count="+strconv.Itoa(most), "--format=%ae %at %s", head.ID, "--"), "")
+	out, _ := output(r.inRepo(ctx, "rev-list", "--no-commit-header", "--max-count="+strconv.Itoa(most), "--format="+authorshipFormat, head.ID, "--"), "")
 	return strings.Split(out, "\n")
 }
 

@@ -38,7 +38,7 @@ type Range struct {
 func (h Hunk) Digest() string {
 	sum := sha256.New()
 	for line := range strings.SplitSeq(h.Body, "\n") {
-		if strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") {
+		if isChanged(line) {
 			sum.Write([]byte(line + "\n"))
 		}
 	}
@@ -50,7 +50,7 @@ func (h Hunk) Digest() string {
 func (h Hunk) LineDigests() []string {
 	var digests []string
 	for line := range strings.SplitSeq(h.Body, "\n") {
-		if strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") {
+		if isChanged(line) {
 			sum := sha256.Sum256([]byte(line[:1] + strings.TrimSpace(line[1:])))
 			digests = append(digests, hex.EncodeToString(sum[:4]))
 		}
@@ -65,7 +65,7 @@ func Between(before, after string) []Hunk {
 		return nil
 	}
 	var encoded strings.Builder
-	if diff.NewUnifiedEncoder(&encoded, 3).Encode(edit(linediff.DoWithTimeout(before, after, 0))) != nil {
+	if diff.NewUnifiedEncoder(&encoded, contextLines).Encode(edit(linediff.DoWithTimeout(before, after, 0))) != nil {
 		return nil
 	}
 	var hunks []Hunk

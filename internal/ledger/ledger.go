@@ -20,6 +20,7 @@ import (
 	"strings"
 
 	"github.com/agy-review/agy-review/contract"
+	"github.com/agy-review/agy-review/internal/hunk"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/text"
 	"github.com/agy-review/agy-review/receipt"
@@ -41,6 +42,10 @@ type Ledger struct {
 	Tree   string `json:"tree,omitempty"`   // the id of its new side
 	Change string `json:"change,omitempty"` // a digest of its edits, which a rebase keeps
 
+	// Commits are the first and the last of the change, by their authorship. Another
+	// clone knows by them that the review was of its own line of work.
+	Commits []string `json:"commits,omitempty"`
+
 	Decisions []string  `json:"decisions,omitempty"` // the digest of each that it was given
 	Blockers  []Blocker `json:"blockers,omitempty"`  // those that it raised, or found still open
 	Closed    []Closing `json:"closed,omitempty"`
@@ -54,6 +59,7 @@ type Blocker struct {
 	File receipt.File `json:"file,omitzero"`
 	Line int          `json:"line,omitempty"`
 	Hunk string       `json:"hunk,omitempty"` // the digest of the cited hunk's changed lines
+	Spot hunk.Spot    `json:"spot,omitempty"` // the stretch of that hunk around the line
 }
 
 // Unread returns the finding that stands for a blocker whose words are not at hand.

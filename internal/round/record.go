@@ -8,6 +8,7 @@ import (
 	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/coverage"
 	"github.com/agy-review/agy-review/internal/history"
+	"github.com/agy-review/agy-review/internal/hunk"
 	"github.com/agy-review/agy-review/internal/ledger"
 	"github.com/agy-review/agy-review/internal/result"
 	"github.com/agy-review/agy-review/internal/secret"
@@ -33,6 +34,13 @@ func Records(ctx context.Context, j Judged) (ledgerFile, findingsFile []byte, er
 		return nil, nil, nil
 	}
 	book := ledger.Ledger{Answer: receipt.Digest(j.Answer), Decisions: history.DecisionDigests(j.Decisions)}
+	commits, err := j.Diff.Commits(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(commits) > 0 {
+		book.Commits = slices.Compact([]string{commits[0], commits[len(commits)-1]})
+	}
 	for _, f := range res.Findings {
 		if f.Severity != result.Blocking {
 			continue
@@ -70,8 +78,7 @@ func (j Judged) earlier(id string) Earlier {
 	return Earlier{}
 }
 
-// place finds the hunk that a blocker cites. One that is carried over keeps its hunk
-// if the change still has it, as the line in its words may have moved.
+// place finds a blocker in the change.
 func (j Judged) place(ctx context.Context, f result.Finding) (ledger.Blocker, error) {
 	blocker := ledger.Blocker{ID: f.ID}
 	file := j.Diff.Files.Find(f.Path)
@@ -85,16 +92,30 @@ func (j Judged) place(ctx context.Context, f result.Finding) (ledger.Blocker, er
 	blocker.File = receipt.File{Path: file.Path, OldPath: file.OldPath, Old: file.Old, New: file.New, Key: key}
 	blocker.Line = f.Line
 	hunks, err := j.Diff.Hunks(ctx, file.Old, file.New)
+	blocker.Hunk, blocker.Spot = findHunk(hunks, f, j.earlier(f.ID).Open)
+	return blocker, err
+}
+
+// findHunk returns the digest of the hunk that a finding is about, and its spot there.
+// One that is carried over keeps its place if the change still has it, as the line
+// in its words may have moved.
+func findHunk(hunks []capture.Hunk, f result.Finding, earlier []coverage.Listing) (string, hunk.Spot) {
 	for _, h := range hunks {
-		if slices.ContainsFunc(j.earlier(f.ID).Open, func(l coverage.Listing) bool { return l.Hunk == h.Digest }) {
-			blocker.Hunk = h.Digest
-			break
-		}
-		if blocker.Hunk == "" && f.Line <= h.Last && h.First <= f.EndLine {
-			blocker.Hunk = h.Digest
+		if i := slices.IndexFunc(earlier, func(l coverage.Listing) bool { return h.Holds(l.Spot) }); i >= 0 {
+			return h.Digest, earlier[i].Spot
 		}
 	}
-	return blocker, err
+	for _, h := range hunks {
+		if slices.ContainsFunc(earlier, func(l coverage.Listing) bool { return l.Hunk == h.Digest }) {
+			return h.Digest, h.SpotAt(f.Line)
+		}
+	}
+	for _, h := range hunks {
+		if f.Line <= h.Last && h.First <= f.EndLine {
+			return h.Digest, h.SpotAt(f.Line)
+		}
+	}
+	return "", nil
 }
 
 func (j Judged) closing(e Earlier, status contract.Status) ledger.Closing {

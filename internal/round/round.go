@@ -133,6 +133,10 @@ func (p Past) assess(ctx context.Context, files capture.Files, also []string, sh
 			receipts = append(receipts, stored)
 		}
 	}
+	commits, err := p.Change.Commits(ctx)
+	if err != nil {
+		return coverage.Report{}, err
+	}
 	return coverage.Assess(ctx, coverage.Case{
 		Files:    files,
 		Tree:     p.Change.Trees.New,
@@ -141,6 +145,7 @@ func (p Past) assess(ctx context.Context, files capture.Files, also []string, sh
 		Receipts: receipts,
 		Now:      time.Now(),
 		Own:      own,
+		Commits:  commits,
 		Recall:   history.In(p.Store).Words,
 		Shown:    shown,
 	})

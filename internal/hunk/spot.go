@@ -1,0 +1,86 @@
+package hunk
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+)
+
+const (
+	contextLines = 3
+	// spotReach is how many lines of its hunk a spot takes on each side of a cited line.
+	spotReach = 20
+	// edge stands for the start or the end of the file, so that a line added there is an edit.
+	edge = "edge"
+)
+
+// A Spot is a stretch of a hunk, as a short digest of each line, context too. It
+// finds a place again when its hunk has been edited further away, as a new file's
+// one hunk is by any edit.
+type Spot []string
+
+// A mark is one line of a hunk.
+type mark struct {
+	digest string
+	line   int // on the new side; a removed line has that of the next
+}
+
+func (h Hunk) marks() []mark {
+	lines := slices.DeleteFunc(strings.Split(h.Body, "\n"), func(line string) bool { return strings.HasPrefix(line, `\`) })
+	number := h.New.First + 1
+	var marks []mark
+	if slices.ContainsFunc(lines[:min(contextLines, len(lines))], isChanged) {
+		marks = append(marks, mark{digest: edge, line: number})
+	}
+	for _, line := range lines {
+		sum := sha256.Sum256([]byte(line))
+		marks = append(marks, mark{digest: hex.EncodeToString(sum[:4]), line: number})
+		if !strings.HasPrefix(line, "-") {
+			number++
+		}
+	}
+	if slices.ContainsFunc(lines[max(len(lines)-contextLines, 0):], isChanged) {
+		marks = append(marks, mark{digest: edge, line: number - 1})
+	}
+	return marks
+}
+
+func isChanged(line string) bool { return strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") }
+
+// SpotAt returns the stretch around a line of the new side, or around the hunk's
+// nearest line.
+func (h Hunk) SpotAt(line int) Spot {
+	marks := h.marks()
+	at := slices.IndexFunc(marks, func(m mark) bool { return m.line >= line })
+	if at < 0 {
+		at = len(marks) - 1
+	}
+	return digests(marks[max(at-spotReach, 0):min(at+spotReach+1, len(marks))])
+}
+
+// Holds reports whether the hunk has all of a spot, unbroken.
+func (h Hunk) Holds(spot Spot) bool {
+	return len(spot) > 0 && strings.Contains(strings.Join(digests(h.marks()), " "), strings.Join(spot, " "))
+}
+
+// IsNear reports whether the hunk has two thirds of a spot's lines. That tells a
+// place whose context was edited from the same edit somewhere else.
+func (h Hunk) IsNear(spot Spot) bool {
+	own := digests(h.marks())
+	shared := 0
+	for _, digest := range spot {
+		if slices.Contains(own, digest) {
+			shared++
+		}
+	}
+	return 3*shared >= 2*len(spot)
+}
+
+func digests(marks []mark) []string {
+	all := make([]string, len(marks))
+	for i, m := range marks {
+		all[i] = m.digest
+	}
+	return all
+}
