@@ -24,14 +24,14 @@ type sampleReview struct {
 	maxPromptBytes string
 	turns          int
 
-	answer   string // the file of a model's answer; without one, the stand-in answers
+	answer   string // the file of a model's answer
 	verdict  contract.Verdict
 	findings int
 }
 
 var sampleReviews = []sampleReview{
-	{mode: "inline", maxPromptBytes: "60000", turns: 1, verdict: contract.Ship},
-	{mode: "fed", maxPromptBytes: "26000", turns: 3, verdict: contract.Ship},
+	{mode: "inline", maxPromptBytes: "60000", turns: 1, answer: "inline.md", verdict: contract.ShipWithNits, findings: 5},
+	{mode: "fed", maxPromptBytes: "26000", turns: 3, answer: "fed.md", verdict: contract.ShipWithNits, findings: 3},
 }
 
 func TestAnswersToTheSampleChangePass(t *testing.T) {
@@ -48,9 +48,7 @@ func TestAnswersToTheSampleChangePass(t *testing.T) {
 			if dir := os.Getenv("AGY_REVIEW_TEST_DUMP"); dir != "" {
 				w.run(0, append(args, "--dry-run", "--dump", filepath.Join(dir, sample.mode))...)
 			}
-			if sample.answer != "" {
-				w = w.with("STANDIN_ANSWER="+answersPath(sample.answer), "STANDIN_TURN="+strconv.Itoa(sample.turns))
-			}
+			w = w.with("STANDIN_ANSWER="+answersPath(sample.answer), "STANDIN_TURN="+strconv.Itoa(sample.turns))
 
 			res := w.json(0, args...)
 			equal(t, "verdict", res.Verdict, sample.verdict)
