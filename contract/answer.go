@@ -1,5 +1,7 @@
 package contract
 
+import "cmp"
+
 // A Verdict is the reviewer's advice.
 type Verdict string
 
@@ -55,6 +57,17 @@ func Parse(answer string, shape Shape) (Review, error) {
 	r := read(answer, shape)
 	if r.unclear != nil {
 		return Review{}, r.unclear
+	}
+	return r.Review, nil
+}
+
+// ParseFirst is [Parse] for an answer that can still be restated. It also refuses a
+// passing verdict beside a blocking finding that is not in the form asked for, as
+// "1. It leaks." and "1. It is sound." differ only in meaning.
+func ParseFirst(answer string, shape Shape) (Review, error) {
+	r := read(answer, shape)
+	if err := cmp.Or(r.unclear, r.unconfirmed); err != nil {
+		return Review{}, err
 	}
 	return r.Review, nil
 }

@@ -32,6 +32,7 @@
 // Nothing in a code block or a quotation is a verdict. A passing verdict beside a
 // blocking finding is read as REWORK.
 //
-// After an error, ask once for the same review in the exact form, and read it with
-// [ParseRestated]. [Needs] reads an answer that asks for look-ups instead.
+// A caller that can ask again starts with [ParseFirst]. After an error, it asks once
+// for the same review in the exact form, and reads that with [ParseRestated].
+// [Needs] reads an answer that asks for look-ups instead.
 package contract

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,6 +18,12 @@ type item struct {
 // isMarked reports whether the item's form sets it apart, as a paragraph's does not.
 func (it item) isMarked() bool { return it.form > prose && it.form != runIn }
 
+// isAsAsked reports whether the item has a number and opens with a place, and does
+// not go on to withdraw itself.
+func (it item) isAsAsked() bool {
+	return it.form == numbered && opensWithPlace(it.text) && !strings.HasPrefix(it.text, "~~") && !allClear().MatchString(it.text)
+}
+
 // leadIn says no more than that findings follow.
 var leadIn = text.Pattern(`(?i)^\W*(?:there are \w+|(?:\w+ ){0,4}` + faults + `(?: \w+){0,4})\W*$`)
 
@@ -26,7 +33,7 @@ var leadIn = text.Pattern(`(?i)^\W*(?:there are \w+|(?:\w+ ){0,4}` + faults + `(
 func (r *reading) items(lines []line) []item {
 	if len(lines) > 1 && lines[0].isCaption() && lines[1].form > prose && !cites(lines[0].body) {
 		switch caption := lines[0]; {
-		case leadIn().MatchString(caption.body) && !negative().MatchString(caption.body):
+		case leadIn().MatchString(caption.body) && !negative().MatchString(caption.body) && !namesCode().MatchString(caption.body):
 			lines = lines[1:]
 		case caption.form == prose:
 			r.leftOver(item{text: caption.body}, false)
@@ -86,6 +93,12 @@ func newItem(lines []line) item {
 
 // readFindings returns the findings, or the questions, of a section.
 func (r *reading) readFindings(s section) []string {
+	if (s.kind != blocking || r.Stated != Rework) && givesReasonsForNone(s.lines) {
+		said := newItem(s.lines).text
+		r.doubt("%s may open findings, or may mean \"none\"", quote(said))
+		r.claims = append(r.claims, claim{text: said})
+		return nil
+	}
 	all := r.items(s.lines)
 	found := slices.DeleteFunc(slices.Clone(all), item.isNone)
 	if len(found) == 0 {
@@ -98,6 +111,9 @@ func (r *reading) readFindings(s section) []string {
 			r.claims = append(r.claims, it.doubtfulClaim(s.kind, afterNone))
 		}
 		return nil
+	}
+	if s.kind == blocking && r.Stated.Passes() && (afterNone || !slices.ContainsFunc(found, item.isAsAsked)) {
+		r.unconfirmed = fmt.Errorf("the verdict is %s, but %s stands under Blocking", r.Stated, quote(found[0].text))
 	}
 	texts := make([]string, 0, len(found))
 	r.claims = slices.Grow(r.claims, len(found))

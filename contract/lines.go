@@ -3,6 +3,8 @@ package contract
 import (
 	"sort"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -20,6 +22,7 @@ const (
 	prose
 	row
 	bullet
+	tagged // "(1)", "a)", "①" or "[High]"
 	numbered
 	runIn         // "**A leak:** the file stays open"
 	boldTitle     // "**A leak**"
@@ -39,7 +42,10 @@ type line struct {
 }
 
 var (
-	listMarker  = text.Pattern(`^(?:[-*+•]\s+|(\d+)(?:[.)]\s+|[、．）]\s*))`)
+	// listMarker's groups are a plain number, and any other way to count.
+	listMarker  = text.Pattern(`^(?:[-*+•]\s+|・\s*|(\p{Nd}+)(?:[.)]\s+|[、．）]\s*)|((?:[(\[]\d+[)\]]|#\d+[.:]?|\(?[a-zA-Z]\))\s+|(?:（\p{Nd}+）|[①-⑳])\s*))`)
+	tag         = text.Pattern(`^[*_]*[\[【][\pL\d ]{1,12}[\]】](?:[^(]|$)`)
+	fileName    = text.Pattern(`^\W*?([\w./-]+\.[A-Za-z]\w*)\W*$`)
 	titleNumber = text.Pattern(`^[*_]*(?:[A-Z]{1,2}-?|Finding |Issue )?\d+[.):]\s`)
 )
 
@@ -53,9 +59,13 @@ func newLine(s string) line {
 		l.form = quoted
 	case marker != nil:
 		l.body = l.body[len(marker[0]):]
-		l.form = bullet
-		if marker[1] != "" {
+		switch {
+		case marker[1] != "":
 			l.form = numbered
+		case marker[2] != "":
+			l.form = tagged
+		default:
+			l.form = bullet
 		}
 	case titleNumber().MatchString(l.body):
 		l.form = numberedTitle
@@ -64,6 +74,8 @@ func newLine(s string) line {
 		if _, after, _ := strings.Cut(l.body[2:], "**"); after == "" && !l.isCaption() {
 			l.form = boldTitle
 		}
+	case tag().MatchString(l.body):
+		l.form = tagged
 	}
 	return l
 }
@@ -78,7 +90,22 @@ func (l line) isFiller() bool {
 	return l.text == "" || l.form != quoted && (strings.Trim(l.text, "-*_= ") == "" || strings.Trim(l.body, "</>") == "details")
 }
 
-func (l line) isListed() bool { return l.form == bullet || l.form == numbered }
+func (l line) isListed() bool { return bullet <= l.form && l.form <= numbered }
+
+// isWrapped reports whether l only goes on with the sentence of the line before it.
+func (l line) isWrapped(before string) bool {
+	first, _ := utf8.DecodeRuneInString(l.body)
+	return l.form == prose && !l.gap && unicode.IsLower(first) && !strings.HasSuffix(before, ".") && !opensWithPlace(l.body)
+}
+
+// groupsByFile reports whether l only names the file that the listed line next cites.
+func (l line) groupsByFile(next line) bool {
+	if !next.isListed() || l.margin > 0 || l.form == quoted {
+		return false
+	}
+	m := fileName().FindStringSubmatch(l.body)
+	return m != nil && strings.Contains(next.body, m[1])
+}
 
 // isCaption reports whether l announces what follows it, as "Two problems:" does.
 func (l line) isCaption() bool {
@@ -110,6 +137,8 @@ func readLines(answer string) []line {
 		case inTable:
 			l.form = row
 			l.body = rowText(l.body)
+		case len(kept) > 0 && kept[len(kept)-1].groupsByFile(l):
+			kept = kept[:len(kept)-1]
 		}
 		l.gap = gap
 		gap = false

@@ -8,8 +8,8 @@ import (
 )
 
 // Needs returns the look-ups that an answer asks for, in order and as they were
-// written. It reports false unless the answer has requests in a Need section, and
-// no verdict.
+// written. It reports false unless the answer has no verdict, and has a Need
+// section or nothing but requests.
 func Needs(answer string) (requests []string, ok bool) {
 	sections := split(answer)
 	if !slices.ContainsFunc(sections, func(s section) bool { return s.kind == need || s.kind == verdict }) {
@@ -23,7 +23,25 @@ func Needs(answer string) (requests []string, ok bool) {
 			requests = append(requests, s.requests()...)
 		}
 	}
+	if requests == nil {
+		requests = bareRequests(sections)
+	}
 	return requests, len(requests) > 0
+}
+
+var requestLine = text.Pattern(`^(?:def|uses|file|old|diff) \S`)
+
+// bareRequests returns the lines of an answer that holds only requests, under any
+// heading or none.
+func bareRequests(sections []section) []string {
+	var all []string
+	for _, s := range sections {
+		all = append(all, s.requests()...)
+	}
+	if slices.ContainsFunc(all, func(s string) bool { return !requestLine().MatchString(s) }) {
+		return nil
+	}
+	return all
 }
 
 // requests returns the bare lines of a Need section.

@@ -11,10 +11,16 @@ var place = text.Pattern(`([\w./-]*[./][A-Za-z][\w-]*|\b[A-Z]\w*file|\bPLAN)` + 
 // cites reports whether s names a line of a file.
 func cites(s string) bool { return place().MatchString(s) }
 
-// opensWithPlace reports whether s starts as a finding is asked to.
-func opensWithPlace(s string) bool {
+// opensWithPlace reports whether s starts as a finding is asked to, after any tag.
+func opensWithPlace(s string) bool { return len(afterPlace(s)) < len(s) }
+
+// afterPlace returns s without the place that opens it, if one does.
+func afterPlace(s string) string {
 	at := place().FindStringIndex(s)
-	return at != nil && len(words(s[:at[0]])) == 0
+	if at == nil || len(words(tag().ReplaceAllString(s[:at[0]], ""))) > 0 {
+		return s
+	}
+	return s[at[1]:]
 }
 
 // places returns up to n of the places that s cites, or all if n < 0, as "path:line".

@@ -11,9 +11,10 @@ import (
 // that a restatement can be held to what was clear.
 type reading struct {
 	Review
-	sections []section
-	unclear  error   // the first doubt
-	claims   []claim // what is, or may be, a finding
+	sections    []section
+	unclear     error   // the first doubt
+	unconfirmed error   // why a veto is worth a second asking
+	claims      []claim // what is, or may be, a finding
 }
 
 var echoLine = text.Pattern(`(?i)^[\W_]*(?:seal|part \d+,? line) \d`)
@@ -50,6 +51,7 @@ func read(answer string, shape Shape) *reading {
 			r.doubt("the answer does not say whether earlier finding E%d is fixed, open or answered", i+1)
 		}
 	}
+	r.checkReservation()
 	r.Verdict = r.Stated.Beside(len(r.Blocking))
 	return r
 }
@@ -86,8 +88,7 @@ func (r *reading) strayItems(s section) []item {
 		isBrief := isShort(l.body, 5)
 		isGreeting := isBrief && len(said) > 0 && said[len(said)-1] == "review"
 		quotesVerdict := l.form == quoted && isBrief && (namesVerdict(l.body) || slices.Contains(said, "verdict"))
-		isProof := l.form == quoted && s.kind == deliveryProof || echoLine().MatchString(l.body)
-		return isProof || isGreeting || quotesVerdict || l.isFence()
+		return echoLine().MatchString(l.body) || isGreeting || quotesVerdict || l.isFence()
 	})
 	return slices.DeleteFunc(r.items(lines), item.isNone)
 }

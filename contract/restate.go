@@ -106,9 +106,12 @@ func checkPlaces(claims []claim, restated Review) error {
 
 // checkCounts finds the loss of a finding that has no place, or shares its place.
 func checkCounts(claims []claim, restated Review) error {
-	var sure []string
+	var sure, claimed []string
 	blockers := 0
 	for _, c := range claims {
+		if c.isFinding {
+			claimed = append(claimed, c.text)
+		}
 		if c.isFinding && c.section != 0 {
 			sure = append(sure, c.text)
 		}
@@ -118,17 +121,32 @@ func checkCounts(claims []claim, restated Review) error {
 	}
 	findings := len(sure)
 	counted := placesIn(sure...)
+	kept := slices.Concat(restated.Blocking, restated.NonBlocking, restated.Questions)
+	inClaimed := placesIn(claimed...)
+	inKept := make(map[string]bool)
+	for _, finding := range kept {
+		for _, first := range places(finding, 1) {
+			inKept[path.Base(first)] = true
+		}
+	}
 	for _, c := range claims {
-		repeats := len(c.places) > 0 && counted[path.Base(c.places[0])]
-		if c.isFinding && c.section == 0 && !repeats {
+		own := ""
+		if len(c.places) > 0 {
+			own = path.Base(c.places[0])
+		}
+		switch {
+		case c.isFinding && c.section == 0 && !counted[own]:
+			findings++
+		case !c.isFinding && inKept[own] && !inClaimed[own]: // prose that became a finding fills no other's room
+			inClaimed[own] = true
 			findings++
 		}
 	}
 	if len(restated.Blocking) < blockers {
 		return fmt.Errorf("the restatement keeps %d of %s", len(restated.Blocking), text.Count(blockers, "blocking finding"))
 	}
-	if kept := len(restated.Blocking) + len(restated.NonBlocking) + len(restated.Questions); kept < findings {
-		return fmt.Errorf("the restatement keeps %d of %s", kept, text.Count(findings, "finding"))
+	if len(kept) < findings {
+		return fmt.Errorf("the restatement keeps %d of %s", len(kept), text.Count(findings, "finding"))
 	}
 	return nil
 }

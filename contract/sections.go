@@ -32,7 +32,7 @@ const faults = `(?:issues|findings|problems)`
 
 var (
 	// labelPattern is the name of a section, and then the rest of the line.
-	labelPattern = text.Pattern(`(?i)^(?:\d+[.)] )?(?:(delivery proof)|((?:\w+ )?verdict)|(block(?:ing|ers))|(non.?blocking)|((?:open )?questions)|(earlier findings)|(need))` +
+	labelPattern = text.Pattern(`(?i)^(?:\d+[.)] )?(?:(delivery proof)|((?:\w+ )?verdict)|(block(?:ing|ers))|(non.?blocking)|((?:open )?questions)|(earlier findings)|(needs?))` +
 		`(?: ` + faults + `)?(?: ?\([^)]*\))? ?(?:$|[:：–—] ?(.*)|- (.*))`)
 	// looseHeading is another name for Blocking, in the group, or for Non-blocking.
 	looseHeading = text.Pattern(`(?i)^(?:(blocking ` + faults + ` .*|critical)|non.?blocking \w+s|advisory|nits|suggestions)$`)
@@ -100,10 +100,8 @@ func (s section) endsAt(l, next line) (kind sectionKind, rest string, ends bool)
 		return unknown, rest, true // it may as well be a part of a finding
 	case kind != unknown:
 		return kind, rest, true
-	case l.form != heading:
-		return unknown, "", s.endsAtCaption(l, next)
-	case s.holdsFindings() && s.head.form == heading && l.level > s.head.level:
-		return unknown, "", false // a finding's title, whatever it says
+	case l.form != heading, s.holdsFindings() && s.head.form == heading && l.level > s.head.level:
+		return unknown, "", s.breaksAt(l, next)
 	}
 	switch m := looseHeading().FindStringSubmatch(plain(l.body)); {
 	case m == nil:
@@ -114,28 +112,43 @@ func (s section) endsAt(l, next line) (kind sectionKind, rest string, ends bool)
 	return nonBlocking, "", true
 }
 
-// endsAtCaption reports whether l, though no heading, follows the section's list and
-// heads another.
-func (s section) endsAtCaption(l, next line) bool {
-	if !s.holdsFindings() || len(s.lines) == 0 || !s.lines[0].isListed() || l.margin > 0 {
+// breaksAt reports whether l, which is less than a section's heading, may still head
+// findings of another weight. Its form tells, whatever it says.
+func (s section) breaksAt(l, next line) bool {
+	isTitle := l.form == heading || l.form == boldTitle
+	if !s.holdsFindings() || l.margin > 0 || !isTitle && !l.isCaption() {
 		return false
 	}
-	likeLabel := l.form == boldTitle && s.head.form == boldTitle
-	return likeLabel || (l.form == boldTitle || l.isCaption()) && next.opensFindings()
+	headsGroup := next.form == numbered && opensWithPlace(next.body) || next.isListed() && fileName().MatchString(l.body)
+	lines := s.afterCaption()
+	switch {
+	case isTitle && headsGroup && !cites(l.body) && !titleNumber().MatchString(l.body):
+		return true
+	case len(lines) == 0 || lines[0].form >= boldTitle: // its findings have titles
+		return false
+	case isTitle && (s.kind != blocking || l.form == boldTitle && s.head.form == boldTitle):
+		return true
+	}
+	return lines[0].isListed() && next.opensFindings()
+}
+
+// afterCaption returns the section's lines, less one that announces the others.
+func (s section) afterCaption() []line {
+	if len(s.lines) > 0 && s.lines[0].isCaption() {
+		return s.lines[1:]
+	}
+	return s.lines
 }
 
 // opensFindings reports whether l starts a list as findings are asked to.
 func (l line) opensFindings() bool {
-	return l.form == numbered || l.form == bullet && opensWithPlace(l.body)
+	return l.form == numbered || l.isListed() && opensWithPlace(l.body)
 }
 
 // takesTitle reports whether the heading l, which is not below the section's own,
 // is still the title of one of its findings.
 func (s section) takesTitle(l, next line) bool {
-	lines := s.lines
-	if len(lines) > 0 && lines[0].isCaption() {
-		lines = lines[1:]
-	}
+	lines := s.afterCaption()
 	switch {
 	case s.kind == verdict:
 		return len(lines) == 0
@@ -145,6 +158,8 @@ func (s section) takesTitle(l, next line) bool {
 		return false
 	case titleNumber().MatchString(l.body):
 		return true
+	case s.kind != blocking && l.level <= max(s.head.level, 3) && !opensWithPlace(l.body):
+		return false // it may as well head something graver
 	}
 	titled := len(lines) == 0 || lines[0].form == heading && lines[0].level <= l.level
 	return titled && (cites(l.body) || !next.opensFindings())

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -9,9 +10,13 @@ import (
 
 var (
 	// statusLine's groups are the finding's number, a word that reopens it, the status and why.
-	statusLine = text.Pattern(`(?i)^\W*E(\d{1,6})\b(?:\W*[(\[][^)\]]*[)\]])?\PL*(?:still |(partly|partially|not) )?\PL?(fixed|open|answered)` +
+	statusLine = text.Pattern(`(?i)^\W*E(\d{1,6})\b(?:\W*[(\[][^)\]]*[)\]])?(?:\PL*\S+:\d+)?\PL*(?:still |(partly|partially|not) )?\PL?(fixed|open|answered)` +
 		"[`\"'”」]?" + `($| ?[\p{Pd}.,;:|(。，、；：（].*| (?:by|in|at) .*)`)
-	inPart = text.Pattern(`(?i)^\W*(?:only )?(?:partly|partially|in part)\b|\bstill open\b`)
+	earlierLabel = text.Pattern(`^\W*E\d+\b`)
+	// inPart is a reason that reopens its finding, and mayBeInPart one that may only
+	// describe code: "partially written files are removed".
+	inPart      = text.Pattern(`(?i)^\W*(?:only )?(?:partly|partially|in part)(?: ?\pP|$)|(?:^|\pP )still open\b`)
+	mayBeInPart = text.Pattern(`(?i)^\W*(?:only )?(?:partly|partially|in part)\b|\bstill open\b`)
 )
 
 // readStatuses reads what became of the earlier findings. A status may go on over
@@ -20,10 +25,9 @@ func (r *reading) readStatuses(lines []line) {
 	var entries [][]string
 	for _, l := range lines {
 		s := plain(l.body)
-		apart := l.margin == 0 && (l.gap || l.isListed() || opensWithPlace(s))
 		switch {
 		case l.isFence():
-		case len(entries) == 0 || apart || statusLine().MatchString(s):
+		case len(entries) == 0 || statusLine().MatchString(s) || l.standsApart(entries[len(entries)-1]):
 			entries = append(entries, []string{s})
 		default:
 			entries[len(entries)-1] = append(entries[len(entries)-1], s)
@@ -32,6 +36,19 @@ func (r *reading) readStatuses(lines []line) {
 	for _, entry := range entries {
 		r.readStatus(entry)
 	}
+}
+
+// standsApart reports whether l may say something new, and not why the status above
+// it was given.
+func (l line) standsApart(status []string) bool {
+	hasReason := len(status) > 1 || !isShort(status[0], 2)
+	switch {
+	case l.isWrapped(status[len(status)-1]):
+		return false
+	case l.margin > 0:
+		return hasReason && cites(l.body)
+	}
+	return hasReason || l.gap || l.isListed() || cites(l.body)
 }
 
 func (r *reading) readStatus(entry []string) {
@@ -46,7 +63,7 @@ func (r *reading) readStatus(entry []string) {
 		bare := m != nil && len(entry) == 1 && strings.Trim(m[4], separators) == ""
 		if !bare && !whole.isNone() {
 			r.doubt("%s is not plainly the status of an earlier finding", quote(whole.text))
-			r.leftOver(whole, false)
+			r.leftOverStatus(whole)
 		}
 		return
 	}
@@ -55,10 +72,14 @@ func (r *reading) readStatus(entry []string) {
 	if m[2] != "" || inPart().MatchString(why) {
 		status = Open
 	}
-	reserved := status != Open && reservation().MatchString(withoutCode(why))
-	if reserved || strings.EqualFold(m[2], "not") || menu().MatchString(why) {
+	said := withoutCode(why)
+	if sign := cmp.Or(reservation().FindString(said), mayBeInPart().FindString(said)); status != Open && sign != "" {
+		r.doubt("the status of E%d may be taken back by %s", n, quote(sign))
+		r.leftOverStatus(whole)
+	}
+	if strings.EqualFold(m[2], "not") || menu().MatchString(why) {
 		r.doubt("the status of E%d is not plainly fixed, open or answered", n)
-		r.leftOver(whole, false)
+		r.leftOverStatus(whole)
 	}
 	was := r.Earlier[n-1].Status
 	if was != "" && was != status {
@@ -66,5 +87,15 @@ func (r *reading) readStatus(entry []string) {
 	}
 	if was != Open {
 		r.Earlier[n-1] = Outcome{Status: status, Why: why}
+	}
+}
+
+// leftOverStatus doubts an entry. The first place in an earlier finding's own entry is
+// that finding's, so a restatement need not repeat it, unless it follows a "but".
+func (r *reading) leftOverStatus(entry item) {
+	r.leftOver(entry, false)
+	c := &r.claims[len(r.claims)-1]
+	if len(c.places) > 0 && earlierLabel().MatchString(entry.text) && !reservation().MatchString(entry.text) {
+		c.places = c.places[1:]
 	}
 }

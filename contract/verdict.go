@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/text"
@@ -57,10 +58,12 @@ func (r *reading) readVerdict(lines []line) {
 	for _, l := range lines[1:] {
 		other, _ := statedVerdict(l)
 		r.compareVerdicts(v, other)
-		// A place after the verdict's own sentence may be a finding.
-		apart := l.isListed() || opensWithPlace(l.body) || l.gap && len(words(parts[len(parts)-1])) > 0
-		if apart && cites(l.body) {
-			r.leftOver(item{text: l.body, form: l.form}, l.isListed())
+		// What follows the verdict's own sentence may be a finding.
+		before := parts[len(parts)-1]
+		afterReason := len(words(before)) > 0 && !l.isWrapped(before)
+		isLocated := cites(l.body) && (afterReason || l.isListed() || opensWithPlace(l.body))
+		if isLocated || v.Passes() && (l.isListed() || afterReason && reservation().MatchString(l.body)) {
+			r.leftOver(item{text: l.body, form: l.form}, isLocated && l.isListed())
 		}
 		parts = append(parts, plain(l.body))
 	}
@@ -86,6 +89,22 @@ func (r *reading) readVerdict(lines []line) {
 	if r.Stated == "" {
 		r.Stated = v
 		r.Reason = reason
+	}
+}
+
+// checkReservation doubts a passing verdict whose "but" cites a place that no finding does.
+func (r *reading) checkReservation() {
+	at := reservation().FindStringIndex(r.Reason)
+	if at == nil || !r.Stated.Passes() {
+		return
+	}
+	but := r.Reason[at[0]:]
+	found := placesIn(slices.Concat(r.Blocking, r.NonBlocking, r.Questions)...)
+	for p := range placesIn(but) {
+		if !found[p] {
+			r.leftOver(item{text: but}, false)
+			return
+		}
 	}
 }
 

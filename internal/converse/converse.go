@@ -56,7 +56,7 @@ func Review(ctx context.Context, session reviewer.Session, script plan.Script, o
 	if err := c.prove(ctx); err != nil {
 		return c.outcome, err
 	}
-	review, doubt := contract.Parse(c.outcome.Answer(), script.Shape)
+	review, doubt := contract.ParseFirst(c.outcome.Answer(), script.Shape)
 	if doubt != nil {
 		var err error
 		if review, err = c.restate(ctx, doubt); err != nil {

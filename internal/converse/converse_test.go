@@ -154,6 +154,28 @@ func TestALostReplyIsNeverProven(t *testing.T) {
 	}
 }
 
+func TestACleanReviewUnderBlockingDoesNotVeto(t *testing.T) {
+	const opening = "### Verdict\nSHIP\n### Blocking\n"
+	_, script := planned(t, "A plan.", usual)
+	for blocking, want := range map[string]contract.Verdict{"none\n": contract.Ship, "1. PLAN:1 is open to all.\n": contract.Rework} {
+		s := &session{memory: standin.Memory{Review: opening + "1. It is safe to merge.\n", Restated: opening + blocking}}
+		out, err := converse.Review(t.Context(), s, script, converse.Options{})
+		if err != nil || !out.Restated() || out.Review.Verdict != want {
+			t.Errorf("got %+v, %v", out, err)
+		}
+	}
+}
+
+func TestAVetoBesideAPassStandsOnceItIsRepeated(t *testing.T) {
+	const answer = "### Verdict\nSHIP\n### Blocking\n1. It leaks.\n"
+	_, script := planned(t, "A plan.", usual)
+	s := &session{memory: standin.Memory{Review: answer, Restated: answer}}
+	out, err := converse.Review(t.Context(), s, script, converse.Options{})
+	if err != nil || !out.Restated() || out.Review.Verdict != contract.Rework {
+		t.Errorf("got %+v, %v", out, err)
+	}
+}
+
 func TestTheSpareTurnIsSpentOnce(t *testing.T) {
 	const unclear = "### Verdict\nSHIP\n### Blocking\nnone\n### Security\n1. PLAN:1 is open to all.\n"
 	const restated = "### Verdict\nREWORK\n### Blocking\n1. PLAN:1 is open to all.\n"

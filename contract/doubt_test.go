@@ -1,0 +1,122 @@
+package contract_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/agy-review/agy-review/contract"
+)
+
+// The answers in this file are model-written.
+
+func TestAVetoBesideAPassIsConfirmedFirst(t *testing.T) {
+	for blocking, mayGo := range map[string]bool{
+		"1. No blocking issues in the `Parse` change.":           true,
+		"**The change is safe to merge.**":                       true,
+		"- a.go:12 already guards nil, so nothing blocks.":       true,
+		"1. a.go:12 - no issue: the guard covers it.":            true,
+		"1. Zero blockers; the guard covers it.":                 true,
+		"None. I checked:\n- a.go:12 guards nil":                 true,
+		"None.\n\nI checked:\n1. a.go:12 guards nil":             true,
+		"No blocking issues. Verified:\n\n1. a.go:12 guards nil": true,
+		"1. It leaks.":                                     false,
+		"1. ~~a.go:3 leaks~~ Withdrawn.":                   false,
+		"- a.go:3 does not check the error":                false,
+		"- a.go:3 leaks. On success there is no problem.":  false,
+		"- a.go:3 - nothing blocks a second writer":        false,
+		"1. No blocking issues. a.go:3 builds SQL.":        false,
+		"1. The change is safe, except that a.go:3 leaks.": false,
+		"None, except:\n- a.go:3 leaks":                    false,
+		"None. Two problems remain:\n- a.go:3 leaks":       false,
+	} {
+		first := review("SHIP", blocking, "none")
+		if r, err := contract.ParseFirst(first, contract.Shape{}); err == nil {
+			t.Errorf("got %s from %q", r.Verdict, blocking)
+		}
+		if _, err := contract.ParseRestated(first, clean, contract.Shape{}); (err == nil) != mayGo {
+			t.Errorf("%q, then none: %v", blocking, err)
+		}
+		if r, _ := contract.ParseRestated(first, first, contract.Shape{}); r.Verdict.Passes() || mayGo && r.Verdict != "" {
+			t.Errorf("%q, twice: %s", blocking, r.Verdict)
+		}
+		if r, err := contract.ParseRestated(first, review("SHIP", "1. a.go:3 leaks", "none"), contract.Shape{}); r.Verdict != contract.Rework {
+			t.Errorf("%q, then a finding: %s, %v", blocking, r.Verdict, err)
+		}
+	}
+}
+
+func TestAClearAnswerIsReadAtOnce(t *testing.T) {
+	for _, c := range []struct {
+		answer         string
+		blockers, nits int
+	}{
+		{review("SHIP", "1. a.go:3 does not check the error", "none"), 1, 0},
+		{review("SHIP", "None identified.", "- No test covers the empty case."), 0, 1},
+		{review("SHIP\nThe guard at a.go:12 covers it.", "none", "none"), 0, 0},
+		{review("SHIP - it is right, as\nthe guard at a.go:12 covers it.", "none", "none"), 0, 0},
+		{review("SHIP - it is right, but a.go:3 has a typo.", "none", "1. a.go:3 has a typo."), 0, 1},
+		{review("REWORK", "**a.go**\n1. a.go:3 leaks\n2. a.go:9 races\n\n**b.go**\n3. b.go:5 overflows", "none"), 3, 0},
+		{review("REWORK", "- a.go\n  - a.go:3 leaks\n  - a.go:9 races", "none"), 2, 0},
+		{review("REWORK", "**[High]** a.go:3 leaks\n**[Low]** b.go:5 races", "none"), 2, 0},
+	} {
+		r, err := contract.ParseFirst(c.answer, contract.Shape{})
+		if err != nil || len(r.Blocking) != c.blockers || len(r.NonBlocking) != c.nits {
+			t.Errorf("got %q, %v from:\n%s", r, err, c.answer)
+		}
+	}
+}
+
+func TestAFindingOutOfPlaceIsADoubt(t *testing.T) {
+	for _, answer := range []string{
+		strings.TrimSuffix(clean, "none\n") + "### Critical security issue\nQuery builds SQL from input",
+		review("SHIP", "none", "### Critical security issue\nQuery builds SQL from input"),
+		review("SHIP", "none", "1. a.go:2 has a typo\n\n#### Critical: a.go:3 builds SQL"),
+		review("SHIP", "none", "1. a.go:2 has a typo\n\n**Security problem**\n\nQuery builds SQL."),
+		review("SHIP", "none", "SQL injection problems in Query:\n1. a.go:2 has a typo"),
+		review("SHIP - fine.\n- Query builds SQL from input", "none", "none"),
+		review("SHIP - fine.\nHowever, Query builds SQL from input.", "none", "none"),
+		review("SHIP - fine. However, a.go:3 builds SQL from input.", "none", "none"),
+		review("REWORK", "1. a.go:3 leaks\n\n#### Nits\n1. a.go:5 has a typo", "none"),
+		review("REWORK", "**a.go**\n1. Line 3 leaks\n2. Line 9 races", "none"),
+	} {
+		if r, err := contract.Parse(answer, contract.Shape{}); err == nil {
+			t.Errorf("got %q from:\n%s", r, answer)
+		}
+	}
+}
+
+func TestAStatusIsReadOrDoubted(t *testing.T) {
+	const round = "### Earlier findings\n"
+	for status, want := range map[string]contract.Status{
+		"E1 - a.go:3 - fixed":                                         contract.Fixed,
+		"E1: fixed\nThe lock is taken.":                               contract.Fixed,
+		"E1: fixed - the lock is taken\nin a.go:12.":                  contract.Fixed,
+		"E1: fixed - partly, as one path leaks":                       contract.Open,
+		"E1: fixed - still open for empty input":                      contract.Open,
+		"E1: fixed - partially initialised structs are now rejected.": "",
+		"E1: fixed - the file is no longer still open at return.":     "",
+		"E1 - the leak at a.go:3 - resolved":                          "",
+		"E1: fixed - ok.\nNew: Query builds SQL":                      "",
+	} {
+		first := clean + round + status
+		r, err := contract.Parse(first, laterRound)
+		if (err != nil) != (want == "") || err == nil && r.Earlier[0].Status != want {
+			t.Errorf("got %q, %v from %q", r.Earlier, err, status)
+		}
+		if _, err := contract.ParseRestated(first, clean+round+"E1: fixed - ok", laterRound); (err != nil) != (want == contract.Open) {
+			t.Errorf("%q, then fixed: %v", status, err)
+		}
+	}
+}
+
+func TestRequestsAreServedUnderAnyHeading(t *testing.T) {
+	for _, answer := range []string{"### Needs\ndef f", "I must see more.\n\n**Needs:**\n- def f", "### Look-ups\n```\ndef f\n```", "def f"} {
+		if got, ok := contract.Needs(answer); !ok || !slices.Equal(got, []string{"def f"}) {
+			t.Errorf("got %q from:\n%s", got, answer)
+		}
+	}
+	if got, ok := contract.Needs("Write it so:\n```\ndef f(): pass\n```"); ok {
+		t.Errorf("got %q from prose", got)
+	}
+}
