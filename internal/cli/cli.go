@@ -33,10 +33,15 @@ type app struct {
 
 // Main runs agy-review and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	// A closed pipe is caught too, so that the run still stops the reviewer and tidies up.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	// SIGPIPE must not kill the run before it tidies up. Nor may it stop the run, as a
+	// child or a server that has heard enough raises it too. A closed stderr does.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
 	a := &app{stdin: stdin, stdout: stdout, console: newConsole(stderr), wantsJSON: asksForJSON(args)}
+	a.console.onClosed = hangUp
 	err := a.dispatch(ctx, args)
 	if err == nil {
 		return a.exit

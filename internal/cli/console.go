@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"golang.org/x/term"
@@ -27,6 +29,7 @@ type console struct {
 	w         io.Writer
 	width     int // 0 unless it is a terminal
 	heartbeat time.Duration
+	onClosed  func() // if set, it is called when nobody reads any more
 
 	mu    sync.Mutex
 	turns []*liveTurn // under way, oldest first
@@ -87,7 +90,10 @@ func (c *console) write(lines string) {
 		}
 		lines += text.Head(live, c.width-1)
 	}
-	_, _ = io.WriteString(c.w, lines) // there is nowhere left to report it
+	_, err := io.WriteString(c.w, lines) // there is nowhere left to report it
+	if errors.Is(err, syscall.EPIPE) && c.onClosed != nil {
+		c.onClosed()
+	}
 }
 
 // terminalWidth returns the columns of a terminal that can redraw a line, or 0.

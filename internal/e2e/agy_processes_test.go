@@ -179,3 +179,21 @@ func TestAgyProgressAndTokens(t *testing.T) {
 	asked := w.json(0, "ask", "Why?")
 	equal(t, "input tokens of a follow-up", asked.Usage.Input, len(w.turns()[len(turns)].Message)/4+1)
 }
+
+func TestOnlyItsOwnClosedPipeStopsARun(t *testing.T) {
+	t.Parallel()
+	w := agyWorld(t)
+	reader, writer, err := os.Pipe()
+	must(t, err)
+	must(t, reader.Close())
+	defer writer.Close()
+	cmd := w.command("agy-review", "code", "--facts", "x")
+	cmd.Stderr = writer
+	_ = cmd.Run()
+	equal(t, "exit with nobody reading", cmd.ProcessState.ExitCode(), fault.ExitInterrupted)
+	equal(t, "turns", len(w.turns()), 0)
+
+	// This is what a write to a child that has ended does.
+	w, _ = agyWrapped(w, `kill -PIPE $PPID`)
+	equal(t, "verdict", w.review().Verdict, "SHIP")
+}
