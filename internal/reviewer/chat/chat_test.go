@@ -106,6 +106,13 @@ func TestEachFailureHasItsCodeAndNextStep(t *testing.T) {
 		"overflow, Anthropic":    {400, `{"error":{"message":"prompt is too long: 8,000 tokens > 4,000 maximum"}}`, fault.ContextOverflow, "--max-total-bytes 15000,"},
 		"overflow, one number":   {400, `{"error":"gpt-2024 has a maximum context length of 4000 tokens"}`, fault.ContextOverflow, "--max-total-bytes 9000,"},
 		"overflow, no number":    {413, "", fault.ContextOverflow, "--max-total-bytes 20000,"},
+		"overflow, xAI":          {400, `{"code":"invalid argument","error":"This model's maximum prompt length is 4000 but the request contains 8000 tokens."}`, fault.ContextOverflow, "--max-total-bytes 15000,"},
+		"overflow, a decoder":    {400, `{"error":{"message":"The decoder prompt (length 8000) is longer than the maximum model length of 4000."}}`, fault.ContextOverflow, "--max-total-bytes 15000,"},
+		"overflow, LM Studio":    {400, `{"error":"Trying to keep the first 8000 tokens. However, the model is loaded with context length of only 4000 tokens"}`, fault.ContextOverflow, "--max-total-bytes 15000,"},
+		"over a minute's rate":   {429, `{"error":{"message":"Request too large for gpt-4.1-2025-04-14 on tokens per min (TPM): Limit 4000, Requested 8000."}}`, fault.ContextOverflow, "(HTTP 429)\npass --max-total-bytes 15000,"},
+		"a minute's rate, used":  {429, `{"error":{"message":"Rate limit reached on tokens per min (TPM): Limit 30000, Used 29937, Requested 385."}}`, fault.RateLimited, "after 8 attempts"},
+		"a filtered prompt":      {400, `{"error":{"message":"no","param":"prompt","code":"content_filter"}}`, fault.AnswerFiltered, "--exclude"},
+		"a flagged prompt":       {403, `{"error":{"code":403,"message":"m requires moderation. Your input was flagged for violence","metadata":{"flagged_input":"credit balance"}}}`, fault.AnswerFiltered, "--exclude"},
 		"an error in a stream":   {200, piece + `data: {"error":{"code":502,"message":"upstream"},"choices":[]}` + "\n\n", fault.Unavailable, "upstream"},
 		"an error in a choice":   {200, `data: {"choices":[{"error":{"message":"broke"},"finish_reason":"stop"}]}`, fault.AgyFailed, "broke"},
 		"an error after the end": {200, ending("stop") + `data: {"error":"broke"}` + "\n\n", fault.AgyFailed, "broke"},
@@ -214,6 +221,32 @@ func TestRetries(t *testing.T) {
 	expect(t, err, fault.RateLimited, "a wait of 1h0m0s")
 	if requests.Load() != 4 {
 		t.Errorf("%d requests were made, though the last wait passes the timeout", requests.Load())
+	}
+}
+
+func TestAnErrorInsideA200IsRetriedUntilTheAnswerBegins(t *testing.T) {
+	const busy = `{"error":{"code":503,"message":"busy"}}`
+	answers := map[string]string{"openai": stream("OK", 0), "ollama": `{"message":{"content":"OK"},"done":true,"done_reason":"stop"}`}
+	for _, c := range []struct {
+		provider, first string
+		retried         bool
+	}{
+		{"openai", `{"error":{"code":429,"message":"slow down"}}`, true},
+		{"openai", ": waiting\n\n" + `data: {"choices":[{"delta":{"role":"assistant","content":""}}]}` + "\n\ndata: " + busy, true},
+		{"openai", `data: {"error":{"type":"overloaded_error","message":"Overloaded"}}`, true},
+		{"openai", `data: {"choices":[{"delta":{"content":"SH"}}]}` + "\n\ndata: " + busy, false},
+		{"openai", `{"error":{"code":400,"message":"no"}}`, false},
+		{"ollama", busy, true},
+		{"ollama", `{"message":{"content":"SH"}}` + "\n" + busy, false},
+	} {
+		var requests atomic.Int32
+		session := open(t, c.provider, func(w http.ResponseWriter, r *http.Request) {
+			replying(200, []string{c.first, answers[c.provider]}[requests.Add(1)-1])(w, r)
+		})
+		answer, err := session.Send(t.Context(), "hello")
+		if (answer == "OK") != c.retried || (requests.Load() == 2) != c.retried {
+			t.Errorf("%s: got %q, %v after %d requests", c.first, answer, err, requests.Load())
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"io"
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/result"
@@ -126,13 +127,12 @@ type completion struct {
 
 func streamCompletion(ctx context.Context, s *server, request completionRequest) (*completion, error) {
 	c := &completion{server: s}
-	body, err := post(ctx, s, "chat/completions", request)
-	if err != nil {
-		return c, err
-	}
-	defer body.Close()
-	err = s.readEvents(body, c.take)
-	c.text = c.content.String()
+	err := post(ctx, s, "chat/completions", request, func(body io.Reader) error {
+		c = &completion{server: s}
+		err := s.readEvents(body, c.take)
+		c.text = c.content.String()
+		return finalIfBegun(err, c.reply)
+	})
 	return c, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"math/bits"
 	"strings"
 
@@ -92,14 +93,18 @@ func (ollama) complete(ctx context.Context, s *server, messages []message) (repl
 
 func streamOllama(ctx context.Context, s *server, messages []message, options ollamaOptions) (reply, error) {
 	request := ollamaRequest{Model: s.model, Messages: messages, Stream: true, Truncate: false, Shift: false, Options: options}
-	body, err := post(ctx, s, "api/chat", request)
-	if err != nil {
-		return reply{}, err
-	}
-	defer body.Close()
+	var got reply
+	err := post(ctx, s, "api/chat", request, func(body io.Reader) (err error) {
+		got, err = readOllama(s, body)
+		return finalIfBegun(err, got)
+	})
+	return got, err
+}
+
+func readOllama(s *server, body io.Reader) (reply, error) {
 	var got reply
 	var content strings.Builder
-	err = s.readLines(body, func(data []byte) error {
+	err := s.readLines(body, func(data []byte) error {
 		if len(bytes.TrimSpace(data)) == 0 {
 			return nil
 		}
@@ -127,15 +132,15 @@ func streamOllama(ctx context.Context, s *server, messages []message, options ol
 
 // trainedWindow returns the largest context of the model, or 0 if Ollama does not say.
 func trainedWindow(ctx context.Context, s *server) int {
-	body, err := post(ctx, s, "api/show", struct {
+	request := struct {
 		Model string `json:"model"`
-	}{Model: s.model})
-	if err != nil {
+	}{Model: s.model}
+	var shown struct {
+		Info map[string]json.RawMessage `json:"model_info"`
+	}
+	if post(ctx, s, "api/show", request, into(s, &shown)) != nil {
 		return 0
 	}
-	shown, _ := decode[struct { // what cannot be read says nothing
-		Info map[string]json.RawMessage `json:"model_info"`
-	}](s, body)
 	var architecture string
 	var window int
 	if json.Unmarshal(shown.Info["general.architecture"], &architecture) != nil {

@@ -26,18 +26,17 @@ type refusal struct {
 
 	wait     time.Duration
 	saidWhen bool
+	final    bool // it is not to be retried, whatever its kind
 	attempts int
 }
 
 func (r *refusal) Error() string { return fmt.Sprintf("HTTP status %d", r.status) }
 
 func readRefusal(response *http.Response) *refusal {
-	defer response.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes)) // the status says enough without it
 	r := parseRefusal(body)
 	r.status = response.StatusCode
 	r.location = response.Header.Get("Location")
-	r.wait, r.saidWhen = askedWait(response.Header, r.body)
 	return r
 }
 
@@ -85,16 +84,24 @@ const (
 	unknownModel
 	notFound
 	overflow
+	filtered
 	rateLimited
 	unavailable
 	rejected
 )
 
 var (
-	overflowSigns = text.Pattern(`(?i)exceed_context_size|context_length_exceeded|maximum context length|exceeds the (?:available )?context|input token count.*exceeds|prompt is too long`)
-	creditSigns   = text.Pattern(`(?i)insufficient_quota|credit balance`)
-	keySigns      = text.Pattern(`(?i)\b(?:invalid|valid|incorrect) api.key|api.key.(?:is.)?(?:invalid|not valid|expired)`)
-	modelSigns    = text.Pattern(`(?i)model_not_found|\bmodels?\b.*(?:not found|not exist)|(?:unknown|invalid|valid) model\b|\bmodel: `)
+	overflowSigns = text.Pattern(`(?i)exceed_context_size|context_length_exceeded|maximum (?:context|prompt|model) length|context length of only|` +
+		`(?:exceeds?|(?:greater|longer) than) (?:the )?(?:available |model's )?context|(?:input|prompt) token count.*exceeds|(?:input|prompt) is too long`)
+	// One request is more than a whole minute's tokens, so no wait would help.
+	overRateSigns = text.Pattern(`(?i)request too large.*\blimit:? [\d,]{3,}, requested`)
+	filterSigns   = text.Pattern(`(?i)"code"\s*:\s*"content_(?:filter|policy_violation)"|content management policy|(?:input|prompt) was flagged`)
+	// An error inside a 200 may have only a name for its status.
+	rateSigns   = text.Pattern(`(?i)rate.limit`)
+	busySigns   = text.Pattern(`(?i)overloaded`)
+	creditSigns = text.Pattern(`(?i)insufficient_quota|credit balance`)
+	keySigns    = text.Pattern(`(?i)\b(?:invalid|valid|incorrect) api.key|api.key.(?:is.)?(?:invalid|not valid|expired)`)
+	modelSigns  = text.Pattern(`(?i)model_not_found|\bmodels?\b.*(?:not found|not exist)|(?:unknown|invalid|valid) model\b|\bmodel: `)
 )
 
 // kind goes by the status, and by the server's words where servers differ on it.
@@ -104,13 +111,17 @@ func (r *refusal) kind() kind {
 		return redirected
 	case r.status == http.StatusUnauthorized:
 		return badKey
+	case filterSigns().MatchString(r.body): // before other words, as it may quote the prompt
+		return filtered
 	case r.status == http.StatusPaymentRequired, creditSigns().MatchString(r.body):
 		return noCredit
-	case r.status == http.StatusTooManyRequests:
+	case overRateSigns().MatchString(r.body):
+		return overflow
+	case r.status == http.StatusTooManyRequests, r.status == http.StatusOK && rateSigns().MatchString(r.body):
 		return rateLimited
 	case r.status == http.StatusRequestEntityTooLarge, overflowSigns().MatchString(r.body):
 		return overflow
-	case r.status/100 == 5:
+	case r.status/100 == 5, r.status == http.StatusOK && busySigns().MatchString(r.body):
 		return unavailable
 	case modelSigns().MatchString(r.body):
 		return unknownModel
@@ -151,6 +162,8 @@ func (s *server) explain(err error, sent int) error {
 		return fault.New(fault.Rejected, "%s has no such API: %s", s.address, said).Try("check --endpoint, which for chat completions most often ends in /v1, and --model")
 	case overflow:
 		return errOverflow(said, sent, sizesIn(r.message))
+	case filtered:
+		return fault.New(fault.AnswerFiltered, "the content filter of %s refused the request: %s", host, said).Try(filterHint)
 	case rateLimited:
 		return fault.New(fault.RateLimited, "%s limits the rate of requests: %s", host, said).Try("%s, or lower --jobs", r.waitHint())
 	case unavailable:
@@ -160,6 +173,8 @@ func (s *server) explain(err error, sent int) error {
 	}
 	return fault.New(fault.AgyFailed, "%s reported an error: %s", host, said).Try("run the review again; if it recurs, run agy-review doctor --live")
 }
+
+const filterHint = "leave out what may have set it off with --exclude, or choose another --model"
 
 func (s *server) keyHint() string {
 	switch {

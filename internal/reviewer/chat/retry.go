@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"errors"
 	"net/http"
 	"strconv"
 	"time"
@@ -20,12 +21,22 @@ const (
 func (r *refusal) retryIn(attempt int) (wait time.Duration, again bool) {
 	kind := r.kind()
 	switch {
-	case attempt >= maxAttempts, kind != rateLimited && kind != unavailable:
+	case r.final, attempt >= maxAttempts, kind != rateLimited && kind != unavailable:
 		return 0, false
 	case r.saidWhen:
 		return r.wait, true
 	}
 	return firstWait << (attempt - 1), kind == rateLimited || attempt < maxBlindAttempts
+}
+
+// finalIfBegun keeps a refusal from being retried once the model has begun to
+// answer, as that turn has been paid for.
+func finalIfBegun(err error, got reply) error {
+	var refused *refusal
+	if errors.As(err, &refused) {
+		refused.final = got.begun()
+	}
+	return err
 }
 
 var retryDelay = text.Pattern(`"retryDelay"\s*:\s*"([\d.]+)s"`)

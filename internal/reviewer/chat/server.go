@@ -45,6 +45,9 @@ type reply struct {
 	usage      result.Usage // zero if unreported
 }
 
+// begun reports whether the model has given any of its answer.
+func (r reply) begun() bool { return r.text != "" || r.refusal != "" || r.calledTool }
+
 // promptTokens returns how much the model was given, cached or not.
 func (r reply) promptTokens() int { return r.usage.Input + r.usage.CacheRead }
 
@@ -59,30 +62,46 @@ type server struct {
 	noRetry     bool
 }
 
-// open makes a request until it is taken, and returns the body of the reply. The
-// path is relative to the address. With no payload, the request is a GET.
-func (s *server) open(ctx context.Context, path string, payload []byte) (io.ReadCloser, error) {
+// exchange makes a request until it is taken, and passes the body of the reply to
+// read, which may find a refusal in it too. The path is relative to the address.
+// With no payload, the request is a GET.
+func (s *server) exchange(ctx context.Context, path string, payload []byte, read func(body io.Reader) error) error {
 	for attempt := 1; ; attempt++ {
-		response, err := s.request(ctx, path, payload)
-		if err != nil {
-			return nil, err
+		err := s.attempt(ctx, path, payload, read)
+		var refused *refusal
+		if !errors.As(err, &refused) {
+			return err
 		}
-		if response.StatusCode == http.StatusOK {
-			return response.Body, nil
-		}
-		refused := readRefusal(response)
 		wait, again := refused.retryIn(attempt)
 		deadline, limited := ctx.Deadline()
 		if !again || s.noRetry || (limited && wait > time.Until(deadline)) {
 			refused.attempts = attempt
-			return nil, refused
+			return refused
 		}
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+			return context.Cause(ctx)
 		}
 	}
+}
+
+func (s *server) attempt(ctx context.Context, path string, payload []byte, read func(body io.Reader) error) error {
+	response, err := s.request(ctx, path, payload)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode == http.StatusOK {
+		err = read(response.Body)
+	} else {
+		err = readRefusal(response)
+	}
+	var refused *refusal
+	if errors.As(err, &refused) {
+		refused.wait, refused.saidWhen = askedWait(response.Header, refused.body)
+	}
+	return err
 }
 
 func (s *server) request(ctx context.Context, path string, payload []byte) (*http.Response, error) {
@@ -109,32 +128,31 @@ func (s *server) request(ctx context.Context, path string, payload []byte) (*htt
 	return response, nil
 }
 
-// post sends a request as JSON.
-func post[Request any](ctx context.Context, s *server, path string, request Request) (io.ReadCloser, error) {
+// post sends a request as JSON. See [server.exchange].
+func post[Request any](ctx context.Context, s *server, path string, request Request, read func(body io.Reader) error) error {
 	var payload bytes.Buffer
 	encoder := json.NewEncoder(&payload)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(request); err != nil {
-		return nil, err
+		return err
 	}
-	return s.open(ctx, path, payload.Bytes())
+	return s.exchange(ctx, path, payload.Bytes(), read)
 }
 
 // get reads a reply that is one JSON value.
 func get[Reply any](ctx context.Context, s *server, path string) (value Reply, err error) {
-	body, err := s.open(ctx, path, nil)
-	if err != nil {
-		return value, err
-	}
-	return decode[Reply](s, body)
+	err = s.exchange(ctx, path, nil, into(s, &value))
+	return value, err
 }
 
-func decode[Reply any](s *server, body io.ReadCloser) (value Reply, err error) {
-	defer body.Close()
-	if err := json.NewDecoder(io.LimitReader(body, maxStreamBytes)).Decode(&value); err != nil {
-		return value, s.errUnreadable(err.Error())
+// into returns a reader of a reply that is one JSON value.
+func into[Reply any](s *server, value *Reply) func(body io.Reader) error {
+	return func(body io.Reader) error {
+		if err := json.NewDecoder(io.LimitReader(body, maxStreamBytes)).Decode(value); err != nil {
+			return s.errUnreadable(err.Error())
+		}
+		return nil
 	}
-	return value, nil
 }
 
 // quote makes a server's words fit for a message.

@@ -128,7 +128,7 @@ func (s *server) judge(got reply, sent int) (string, error) {
 			Try("%s", known.smaller(sent))
 	case got.finish == "content_filter" || got.refusal != "":
 		return "", fault.New(fault.AnswerFiltered, "the answer was withheld: %s", s.quote(cmp.Or(got.refusal, "a content filter stopped it"))).
-			Try("leave out what may have set it off with --exclude, or choose another --model")
+			Try(filterHint)
 	case got.finish != finishStop:
 		return "", fault.New(fault.AgyFailed, "the answer ended with the reason %q, so it may not be whole", s.quote(got.finish)).
 			Try("run the review again; if it recurs, choose another --model")
