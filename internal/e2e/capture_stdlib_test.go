@@ -31,7 +31,7 @@ func TestCaptureMasksNoOrdinaryCode(t *testing.T) {
 	}
 }
 
-var captureTestSecret = regexp.MustCompile(`(?:PrivateKey(?:Hex)?|Secret|_secret")\W+[0-9a-f]{64}|Basic [\w=]{24}|://[^/]+:[^/]+@`)
+var captureTestSecret = regexp.MustCompile(`(?:PrivateKey(?:Hex)?|Secret|_secret")\W+[0-9a-f]{64}|const hex\w+Key = "30[0-9a-f]{64}|"PRIVATE\+KEY\+|Basic [\w=]{24}|://[^/]+:[^/]+@`)
 
 // captureFalseMask is the alphabet, given as a token of a JSON stream.
 const captureFalseMask = `[]Token{String("abcdefghijklmnopqrstuvwxyz`

@@ -49,11 +49,14 @@ func looksRandom(value string) bool {
 func partsWords(r rune) bool { return strings.ContainsRune("_-./+:,", r) }
 
 // couldBeName reports whether a value without quotes could well be a name in
-// code: a chain such as x509.RSAKey, a number, or words with one number among them.
+// code: a chain such as x509.RSAKey, a number, a key's name, or words with one number among them.
 func couldBeName(value string) bool {
 	const longestNumber = 20
 	if strings.HasPrefix(value, "0x") {
 		return len(value) <= longestNumber
+	}
+	if strings.HasSuffix(value, "Key") {
+		return true
 	}
 	longest := 0
 	for piece := range strings.SplitSeq(value, ".") {

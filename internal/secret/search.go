@@ -14,6 +14,7 @@ const (
 	webTokenRule
 	urlRule
 	nameRule
+	loginRule
 
 	anyRule = ^rules(0)
 )
@@ -52,6 +53,9 @@ func match(s string, i, floor int, tried rules) []find {
 	}
 	if found == nil && tried&nameRule != 0 {
 		found = namedValue(s, i)
+	}
+	if found == nil && tried&loginRule != 0 {
+		found = loginPassword(s, i)
 	}
 	return found
 }
@@ -109,6 +113,7 @@ var triggers = sync.OnceValue(func() *triggerTable {
 	add(keyRule, keyBegin[3:], keyEnd[3:])
 	add(webTokenRule, webTokenJoint, "eyJ")
 	add(urlRule, schemeEnd, escapedSchemeEnd, driverAddress)
+	add(loginRule, "-u ", "-user")
 	for _, t := range tokens() {
 		add(tokenRule, t.prefix)
 	}

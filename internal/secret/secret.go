@@ -36,7 +36,7 @@ type Masker struct {
 // A span is a run of bytes to hide.
 type span struct{ from, to int }
 
-// A find is one secret. Only a private key has more than one span.
+// A find is one secret. Only a private key, or one in a word diff, has more than one span.
 type find struct {
 	kind  string
 	spans []span
@@ -52,7 +52,7 @@ func (m *Masker) Mask(s string) (string, []Hit) {
 	if m == nil {
 		return s, nil
 	}
-	s, hits := m.replace(s, search(s, anyRule))
+	s, hits := m.replace(s, withWordDiffs(s, search(s, anyRule)))
 	for _, key := range m.Keys {
 		var more []Hit
 		s, more = m.replace(s, findKey(s, key))

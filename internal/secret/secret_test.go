@@ -180,6 +180,7 @@ func BenchmarkMask(b *testing.B) {
 // hostile holds texts that would make a careless rule read the same bytes again and again.
 var hostile = []string{
 	"eyJ-", ".eyJ", "eyJaaaaaaaaaa.", "sk-", "ghp_", "xoxb-1", "AQ.", "key=", "key:", `key="`, "token-", "password ", "://a:", "://", "@tcp(",
+	"-u a:", "keys=", "password=a&", "token=a.", "@@ -[-key=-]{+",
 	marker("END", ""), marker("BEGIN", "") + "Version: ", "\n" + marker("END", ""), "\\[aAKIA",
 }
 
