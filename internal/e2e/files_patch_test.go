@@ -3,8 +3,11 @@
 package e2e
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/agy-review/agy-review/internal/patch"
 )
 
 // patchWorld has a commit with every kind of file header.
@@ -79,4 +82,40 @@ func TestASeriesOfPatchesIsReviewedWhole(t *testing.T) {
 	inOrder(t, w.lastTurn(), "## Focus", "- a.go\n", "+// one\n", "+++ b/b.go\n", "+// two\n")
 	contains(t, o.stderr, "2 patches", "a.go is taken as a topic")
 	contains(t, w.run(0, "plan", "a.go", "../2.patch").stderr, "2.patch is taken as a topic")
+}
+
+func TestPatchWithAMargin(t *testing.T) {
+	t.Parallel()
+	w := patchWorld(t)
+	w.sh(`git commit -qm all; git checkout -qb side HEAD~; git show main >quoted.patch; git add quoted.patch; git commit -qm side
+		git checkout -qb third HEAD~; echo '| x' >>b.go; git commit -qam third; git checkout -q main; git merge -q --no-edit side`)
+	hunks := func(command string) string {
+		var all []string
+		for _, f := range patch.Parse(patch.Plain(w.sh(command).stdout)) {
+			all = append(all, fmt.Sprint(f.OldPath, f.Path, f.Hunks))
+		}
+		return strings.Join(all, "\n")
+	}
+	const log = "git log -p --all --topo-order"
+	for _, form := range []string{" --graph", " --graph --stat --oneline", " --line-prefix='> '", " | sed 's/^/    /'"} {
+		equal(t, form, hunks(log+form), hunks(log))
+	}
+	equal(t, "in colour", hunks(log+" --graph --color"), hunks(log+" --color"))
+	files := func(command string) string {
+		return captureFiles(w.fed(w.sh(command).stdout).json(0, "diff", "-", "--dry-run"))
+	}
+	equal(t, "files", files(log+" --graph"), files(log))
+}
+
+func TestWordDiffSendsNoKey(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("c.yml", "- API_KEY: \""+madeUpSecret(32)+"\"\n")
+	w.commit("a key")
+	w.write("c.yml", "- API_KEY: \""+madeUpSecret(33)+"\"\n")
+	for _, flag := range []string{"--word-diff", "--word-diff --color", "--word-diff=porcelain", "--color-words", "--color-words=."} {
+		sent := captureDocument(w.fed(w.sh("git diff "+flag).stdout), "diff", "-")
+		contains(t, sent, "API_KEY", "[masked secret #2]")
+		lacks(t, sent, captureCanary, madeUpSecret(32)[26:], madeUpSecret(33)[27:])
+	}
 }

@@ -7,11 +7,11 @@ import (
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-// Plain returns a patch as git writes it by default: without colour, with the
-// prefixes a/ and b/, and with the line ends that it had before it was saved.
+// Plain returns a patch as git writes it by default: without a margin or colour,
+// with the prefixes a/ and b/, and with the line ends that it had before it was saved.
 // Whatever else it holds, such as a commit message, stays.
 func Plain(diff string) string {
-	rest := unixLines(withoutColour(diff))
+	rest := unixLines(withoutColour(withoutMargin(diff)))
 	var out strings.Builder
 	for _, f := range Parse(rest) {
 		before, after, _ := strings.Cut(rest, f.Header)
@@ -26,13 +26,14 @@ func Plain(diff string) string {
 var (
 	colourCode     = text.Pattern(`\x1b\[[\d;:]*[mK]`)
 	colouredHeader = text.Pattern(`(?m)^(?:\x1b\[[\d;:]*m)+(?:diff |@@ -)`)
+	replacedWord   = text.Pattern(`\x1b\[31m[^\x1b\n]{2,}\x1b\[m\x1b\[32m`)
 	crlfHeader     = text.Pattern(`(?m)^(?:diff --git .*|@@ -[\d,]+ \+[\d,]+ @@)\r$`)
 )
 
 // withoutColour removes the colour of a patch that git has coloured. In any
 // other patch a colour code is content.
 func withoutColour(diff string) string {
-	if !strings.Contains(diff, "\x1b") || !colouredHeader().MatchString(diff) {
+	if !strings.Contains(diff, "\x1b") || !colouredHeader().MatchString(diff) || replacedWord().MatchString(diff) {
 		return diff
 	}
 	plain := colourCode().ReplaceAllString(diff, "")
