@@ -8,8 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+	"sync"
 
 	"github.com/agy-review/agy-review/internal/git"
 	"github.com/agy-review/agy-review/internal/secret"
@@ -32,7 +31,12 @@ var (
 // never gives or searches a withheld file, even one that the caller has sent.
 type Browser struct {
 	reader  Change // with a masker of its own, so that the change's numbers stay as they are
-	private gitignore.Matcher
+	private patterns
+	lowered patterns // the same in lower case
+
+	following sync.Once
+	moved     map[string]bool // see [Browser.followMoves]
+	movesErr  error
 }
 
 // Browser returns the view of the change for look-ups. Files that the private
@@ -42,20 +46,20 @@ func (c *Change) Browser(private []string) *Browser {
 	for i, pattern := range private {
 		lowered[i] = strings.ToLower(pattern)
 	}
-	b := &Browser{reader: *c, private: matcher(lowered)}
+	b := &Browser{reader: *c, private: parsePatterns(private), lowered: parsePatterns(lowered)}
 	if c.masker != nil {
 		b.reader.masker = &secret.Masker{Keys: c.masker.Keys}
 	}
 	return b
 }
 
-// Withholds reports whether nothing may be told of a file or a directory.
+// Withholds reports whether, by its name, nothing may be told of a file or a directory.
 func (b *Browser) Withholds(name string, isDir bool) bool {
 	lower := strings.ToLower(name)
 	switch {
 	case name == ".":
 		return false
-	case b.private.Match(strings.Split(lower, "/"), isDir), strings.HasPrefix(name+"/", store.ExportDir+"/"):
+	case b.private.matchPath(name, isDir), b.lowered.matchPath(lower, isDir), strings.HasPrefix(name+"/", store.ExportDir+"/"):
 		return true
 	case b.reader.masker != nil && holdsSecret(name):
 		return true
@@ -65,6 +69,9 @@ func (b *Browser) Withholds(name string, isDir bool) bool {
 
 // find returns the entry of a path that is spelt exactly as it is in the tree.
 func (b *Browser) find(ctx context.Context, side Side, name string) (git.Entry, error) {
+	if err := b.followMoves(ctx); err != nil {
+		return git.Entry{}, err
+	}
 	if !fs.ValidPath(name) {
 		return git.Entry{}, ErrAbsent
 	}
@@ -74,7 +81,7 @@ func (b *Browser) find(ctx context.Context, side Side, name string) (git.Entry, 
 		return git.Entry{}, err
 	case entry.Mode == "":
 		return git.Entry{}, ErrAbsent
-	case b.Withholds(name, entry.Mode == git.ModeDir):
+	case b.hides(name, entry.Mode == git.ModeDir):
 		return git.Entry{}, ErrWithheld
 	}
 	return entry, nil
@@ -97,7 +104,7 @@ func (b *Browser) List(ctx context.Context, side Side, dir string) ([]string, er
 	for _, entry := range entries {
 		isDir := entry.Mode == git.ModeDir
 		switch {
-		case b.Withholds(path.Join(dir, entry.Name), isDir):
+		case b.hides(path.Join(dir, entry.Name), isDir):
 		case isDir:
 			names = append(names, entry.Name+"/")
 		default:
@@ -150,21 +157,37 @@ func (b *Browser) read(ctx context.Context, name string, o git.Object) (string, 
 	return strings.NewReplacer(labels...).Replace(file.Body), nil
 }
 
+// candidates returns the files that may hold a text. Git sees only their bytes, so
+// a file that is named alone is a candidate in any case.
+func (b *Browser) candidates(ctx context.Context, s git.Search) (names []string, complete bool, err error) {
+	entry, err := b.find(ctx, New, s.In)
+	switch {
+	case errors.Is(err, ErrAbsent) && IsGlob(s.In):
+		wanted := Matcher([]string{s.In})
+		s.In = "."
+		names, complete, err = b.reader.repo.Grep(ctx, b.reader.Trees.New, s)
+		return slices.DeleteFunc(names, func(name string) bool { return !wanted(name) }), complete, err
+	case err != nil:
+		return nil, false, err
+	case entry.Mode != git.ModeDir:
+		_, err := b.Read(ctx, New, s.In)
+		return []string{s.In}, true, err
+	}
+	return b.reader.repo.Grep(ctx, b.reader.Trees.New, s)
+}
+
 // Search visits the masked text of each file of the new side that holds a text,
 // in the order that compare gives, until visit returns false. Complete is false
-// if some files could not be searched.
+// if some files could not be searched. The place to search may be a glob.
 //
 // Git only narrows the files down. One in which the text stands only inside a
 // secret is not visited, so nothing that the caller learns depends on a secret.
 func (b *Browser) Search(ctx context.Context, s git.Search, compare func(a, b string) int, visit func(name, body string) bool) (complete bool, err error) {
-	if _, err := b.find(ctx, New, s.In); err != nil {
-		return false, err
-	}
-	names, complete, err := b.reader.repo.Grep(ctx, b.reader.Trees.New, s)
+	names, complete, err := b.candidates(ctx, s)
 	if err != nil {
 		return false, err
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return b.Withholds(name, false) })
+	names = slices.DeleteFunc(names, func(name string) bool { return b.hides(name, false) })
 	slices.SortFunc(names, compare)
 	goOn := true
 	for some := range slices.Chunk(names, 64) {

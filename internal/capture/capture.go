@@ -206,7 +206,7 @@ func secretName(path string) *fault.Error {
 // checkChoices says so where a file will be sent that the caller may think is not.
 func (c *Change) checkChoices(rules *rules, exclude []string) {
 	for _, pattern := range exclude {
-		if one := matcher([]string{strings.TrimPrefix(pattern, "!")}); !slices.ContainsFunc(c.Files, func(f File) bool { return one.Match(strings.Split(f.Path, "/"), false) }) {
+		if one := parsePatterns([]string{strings.TrimPrefix(pattern, "!")}); !slices.ContainsFunc(c.Files, func(f File) bool { return one.match(f.Path) }) {
 			c.note("--exclude %s matches no changed file; a pattern with a slash starts at the repository's root", text.Shell(pattern))
 		}
 	}

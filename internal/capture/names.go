@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 )
 
 // lockFiles are written by a package manager, and hold versions and digests.
@@ -36,8 +34,7 @@ func isLockFile(name string) bool {
 }
 
 // credentialNames are patterns for the names of files that hold credentials.
-var credentialNames = sync.OnceValue(func() gitignore.Matcher {
-	return matcher(strings.Fields(`
+const credentialNames = `
 		*.env .env.* !.env.example !.env.sample !.env.template !.env.dist .envrc .dev.vars
 		*.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.keytab *.kdbx *.ovpn
 		id_rsa id_dsa id_ecdsa id_ed25519 id_ecdsa_sk id_ed25519_sk
@@ -46,8 +43,23 @@ var credentialNames = sync.OnceValue(func() gitignore.Matcher {
 		*.tfvars *.tfvars.json !example.tfvars !*.example.tfvars *.tfstate *.tfstate.backup .terraformrc terraform.rc credentials.tfrc.json
 		credentials.json .credentials.json application_default_credentials.json client_secret*.json
 		service-account*.json service_account*.json serviceAccount*.json local.settings.json
-		.secrets secrets.json secrets.toml secrets.yaml secrets.yml`))
-})
+		.secrets secrets.json secrets.toml secrets.yaml secrets.yml`
+
+// credentialVariants are patterns, in lower case, for the names that people and
+// consoles give to more of them. With an extension, some of these could be code.
+const credentialVariants = `
+	.env[-_]* id_rsa[-_0-9]* id_dsa[-_0-9]* id_ecdsa[-_0-9]* id_ed25519[-_0-9]* *_id_rsa *_id_ed25519
+	!?*.* !*example !*sample !*template !*dist
+	credentials.csv *[-_]credentials.csv *accesskeys.csv *firebase-adminsdk*.json .authinfo pgpass.conf`
+
+var (
+	exactCredentials = sync.OnceValue(func() patterns { return parsePatterns(strings.Fields(credentialNames)) })
+	// ".env.*" is not widened to other spellings, as it takes in any extension.
+	lowerCredentials = sync.OnceValue(func() patterns {
+		return parsePatterns(strings.Fields(credentialVariants + strings.ToLower(credentialNames) + " !.env.*"))
+	})
+	backupSuffixes = strings.Fields("~ .bak .backup .old .orig .save")
+)
 
 // credentialPaths are the files that only their directory gives away.
 var credentialPaths = strings.Fields(`.aws/credentials .azure/accessTokens.json .cargo/credentials .cargo/credentials.toml
@@ -56,7 +68,21 @@ var credentialPaths = strings.Fields(`.aws/credentials .azure/accessTokens.json 
 // isCredentialFile goes by the file's own name, so that a directory such as a
 // virtual environment called .env hides nothing.
 func isCredentialFile(file string) bool {
+	return hasCredentialName(file) || hasVariantName(file)
+}
+
+func hasCredentialName(file string) bool {
 	name := path.Base(file)
 	withDir := path.Base(path.Dir(file)) + "/" + name
-	return slices.Contains(credentialPaths, withDir) || credentialNames().Match([]string{name}, false)
+	return slices.Contains(credentialPaths, withDir) || exactCredentials().match(name)
+}
+
+// hasVariantName reports whether a file is named as a credential file's variant or
+// backup, in any letter case.
+func hasVariantName(file string) bool {
+	original := file
+	for _, suffix := range backupSuffixes {
+		original = strings.TrimSuffix(original, suffix)
+	}
+	return original != file && hasCredentialName(original) || lowerCredentials().match(strings.ToLower(path.Base(original)))
 }

@@ -2,56 +2,103 @@ package capture
 
 import (
 	"path"
+	"slices"
 	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
-
-	"github.com/agy-review/agy-review/internal/text"
 )
 
-func matcher(patterns []string) gitignore.Matcher {
-	parsed := make([]gitignore.Pattern, len(patterns))
-	for i, p := range patterns {
-		if rest, ok := strings.CutPrefix(p, "./"); ok {
-			p = "/" + rest
-		}
-		// To go-git, "a/**" matches a file named "a" too.
-		if p = goGlob(p); strings.HasSuffix(p, "/**") {
-			p = strings.TrimSuffix(p, "*")
-		}
-		parsed[i] = gitignore.ParsePattern(p, nil)
-	}
-	return gitignore.NewMatcher(parsed)
+// anyDirs stands for any number of names in a pattern.
+const anyDirs = "**"
+
+// A pattern is one line in gitignore syntax.
+type pattern struct {
+	globs    []string // one for each name of a path from the root
+	negated  bool
+	dirsOnly bool
 }
 
-var negatedClass, stars = text.Pattern(`(^|[^\\])\[!`), text.Pattern(`\*\*+`)
+// patterns are in their order, in which a later one overrules an earlier.
+type patterns []pattern
 
-// goGlob respells a glob of git's for go-git, which writes [!a] as [^a], and
-// matches nothing where "**" is only a part of a name.
-func goGlob(pattern string) string {
-	names := strings.Split(pattern, "/")
-	for i, name := range names {
-		if strings.Contains(name, "[!") {
-			name = negatedClass().ReplaceAllString(name, "$1[^")
-		}
-		if strings.Contains(name, "**") && strings.TrimPrefix(name, "!") != "**" {
-			name = stars().ReplaceAllString(name, "*")
-		}
-		names[i] = name
+func parsePatterns(lines []string) patterns {
+	parsed := make(patterns, len(lines))
+	for i, line := range lines {
+		parsed[i] = parsePattern(line)
 	}
-	return strings.Join(names, "/")
+	return parsed
+}
+
+func parsePattern(line string) pattern {
+	var p pattern
+	line, p.negated = strings.CutPrefix(line, "!")
+	if rest, ok := strings.CutPrefix(line, "./"); ok {
+		line = "/" + rest
+	}
+	trimmed := strings.TrimRight(line, " ")
+	if backslashes := len(trimmed) - len(strings.TrimRight(trimmed, `\`)); backslashes%2 == 1 && trimmed != line {
+		trimmed += " "
+	}
+	line, p.dirsOnly = strings.CutSuffix(trimmed, "/")
+	if !strings.Contains(line, "/") {
+		p.globs = []string{anyDirs, nameGlob(line)}
+		return p
+	}
+	p.globs = strings.FieldsFunc(goGlob(line), func(r rune) bool { return r == '/' })
+	if last := len(p.globs) - 1; last >= 0 && p.globs[last] == anyDirs {
+		p.globs = append(p.globs, "*") // what is inside, and not the directory itself
+		// Git passes over the files directly in "a/**/", but configs rely on their matching.
+		p.dirsOnly = p.dirsOnly && (p.negated || last == 0)
+	}
+	return p
+}
+
+// matches reports whether the pattern matches a whole path, given as its names.
+func (p pattern) matches(names []string, isDir bool) bool {
+	last := len(p.globs) - 1
+	if last < 0 || p.dirsOnly && !isDir || !matchesName(p.globs[last], names[len(names)-1]) {
+		return false
+	}
+	glob, name := 0, 0
+	afterStars, starsEnd := -1, 0 // of the latest "**": the glob after it, and the name after those it took
+	for name < len(names) {
+		switch {
+		case glob <= last && p.globs[glob] == anyDirs:
+			glob++
+			afterStars, starsEnd = glob, name
+		case glob <= last && matchesName(p.globs[glob], names[name]):
+			glob++
+			name++
+		case afterStars >= 0: // let it take one more
+			starsEnd++
+			glob, name = afterStars, starsEnd
+		default:
+			return false
+		}
+	}
+	return glob > last
+}
+
+// match reports whether a file is matched.
+func (all patterns) match(file string) bool { return all.matchPath(file, false) }
+
+// matchPath goes by the last pattern that matches a path or a directory above it.
+// So, unlike in git, "!" reaches into a matched directory.
+func (all patterns) matchPath(name string, isDir bool) bool {
+	names := strings.Split(name, "/")
+	for _, p := range slices.Backward(all) {
+		for depth := 1; depth <= len(names); depth++ {
+			if p.matches(names[:depth], isDir || depth < len(names)) {
+				return !p.negated
+			}
+		}
+	}
+	return false
 }
 
 // Matches reports whether gitignore patterns match a file.
-func Matches(patterns []string, file string) bool {
-	return matcher(patterns).Match(strings.Split(file, "/"), false)
-}
+func Matches(patterns []string, file string) bool { return parsePatterns(patterns).match(file) }
 
 // Matcher is [Matches] for many files.
-func Matcher(patterns []string) func(file string) bool {
-	parsed := matcher(patterns)
-	return func(file string) bool { return parsed.Match(strings.Split(file, "/"), false) }
-}
+func Matcher(patterns []string) func(file string) bool { return parsePatterns(patterns).match }
 
 // singlesOut reports whether a pattern matches a file by its name, rather than
 // along with all else in its directory.

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitattributes"
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/git"
@@ -35,7 +34,7 @@ const (
 // rules decide what is left out. They read only the old side of the change.
 type rules struct {
 	old                       *git.Tree
-	repo, user, flag, include gitignore.Matcher
+	repo, user, flag, include patterns
 	chosen, inputs            []string                   // the patterns of --include; the files that gave facts or decisions
 	attached                  []string                   // the files that the caller sends whatever the rules say
 	guarded                   []string                   // the files that reviews and the gate rely on
@@ -57,8 +56,8 @@ func newRules(old *git.Tree, repo config.Settings, o Options) *rules {
 		guarded[i] = path.Clean(file)
 	}
 	return &rules{
-		old: old, repo: matcher(repo.Exclude), user: matcher(o.UserExclude), flag: matcher(o.Exclude),
-		include: matcher(o.Include), chosen: o.Include, inputs: o.Inputs, guarded: guarded, attached: o.Attach,
+		old: old, repo: parsePatterns(repo.Exclude), user: parsePatterns(o.UserExclude), flag: parsePatterns(o.Exclude),
+		include: parsePatterns(o.Include), chosen: o.Include, inputs: o.Inputs, guarded: guarded, attached: o.Attach,
 		attributes: make(map[string][]generatedRule),
 	}
 }
@@ -80,12 +79,11 @@ func (r *rules) private(file string) Reason {
 // withholds reports whether a file is kept from the model by its name: it looks
 // like a credential store, or an exclusion matches it.
 func (r *rules) withholds(file string) bool {
-	parts := strings.Split(file, "/")
 	if isCredentialFile(file) {
 		return true
 	}
-	excluded := r.repo.Match(parts, false) || r.user.Match(parts, false) || r.flag.Match(parts, false)
-	return excluded && !r.include.Match(parts, false)
+	excluded := r.repo.match(file) || r.user.match(file) || r.flag.match(file)
+	return excluded && !r.include.match(file)
 }
 
 // reason returns why a changed file is left out, or "". The repository's own
@@ -107,14 +105,13 @@ func (c *Change) reason(ctx context.Context, f File) (Reason, error) {
 // hide an edit to those rules, or a file that the caller asks for.
 func (r *rules) mayLeaveOut(file string) bool {
 	isRule := slices.Contains(r.guarded, file) || path.Base(file) == ".gitattributes"
-	return !isRule && !r.include.Match(strings.Split(file, "/"), false)
+	return !isRule && !r.include.match(file)
 }
 
 // reason returns why a file is left out by its name, or "".
 func (r *rules) reason(ctx context.Context, f File) (Reason, error) {
-	parts := strings.Split(f.Path, "/")
 	if r.mayLeaveOut(f.Path) {
-		generated, err := r.generated(ctx, f.Path, parts)
+		generated, err := r.generated(ctx, f.Path)
 		switch {
 		case err != nil:
 			return "", err
@@ -122,22 +119,23 @@ func (r *rules) reason(ctx context.Context, f File) (Reason, error) {
 			return LockFile, nil
 		case generated:
 			return Generated, nil
-		case r.repo.Match(parts, false):
+		case r.repo.match(f.Path):
 			return RepoExcluded, nil
 		}
 	}
 	switch {
-	case r.include.Match(parts, false):
+	case r.include.match(f.Path):
 		return "", nil
-	case r.user.Match(parts, false):
+	case r.user.match(f.Path):
 		return UserExcluded, nil
-	case r.flag.Match(parts, false):
+	case r.flag.match(f.Path):
 		return FlagExcluded, nil
 	}
 	return "", nil
 }
 
-func (r *rules) generated(ctx context.Context, file string, parts []string) (bool, error) {
+func (r *rules) generated(ctx context.Context, file string) (bool, error) {
+	parts := strings.Split(file, "/")
 	all, err := r.attributesIn(ctx, path.Dir(file))
 	for _, rule := range slices.Backward(all) {
 		if rule.pattern.Match(parts) {

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -71,7 +72,12 @@ func (c *Change) notReviewed(paths []string, why, remedy string) {
 // unread returns the reason, if there is one, to keep an untracked file out of
 // the tree altogether.
 func (c *Change) unread(ctx context.Context, rules *rules, path string) (Reason, error) {
-	if reason := rules.private(path); reason != "" {
+	reason := rules.private(path)
+	// A name such as id_rsa_rotate is only a hint, and a script is code.
+	if reason == Credential && !hasCredentialName(path) && isScript(filepath.Join(c.repo.Root, path)) {
+		reason = ""
+	}
+	if reason != "" {
 		return reason, nil
 	}
 	// A file that has vanished is for git to notice.
@@ -83,6 +89,21 @@ func (c *Change) unread(ctx context.Context, rules *rules, path string) (Reason,
 		return reason, err
 	}
 	return "", nil
+}
+
+// isScript reports whether a file on disk starts with "#!".
+func isScript(name string) bool {
+	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var start [2]byte
+	_, err = io.ReadFull(file, start[:])
+	return err == nil && string(start[:]) == "#!"
 }
 
 func tooLarge(path string, size int64) error {

@@ -51,11 +51,14 @@ func TestSecretsByKind(t *testing.T) {
 func TestCredentialFilesByName(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	private := strings.Fields("terraform.tfvars infra/prod.auto.tfvars terraform.tfstate .npmrc .aws/credentials home/.docker/config.json .kube/config")
+	private := strings.Fields("terraform.tfvars infra/prod.auto.tfvars terraform.tfstate .npmrc .aws/credentials home/.docker/config.json .kube/config " +
+		".env-prod .env_local .env~ .npmrc.bak Server.PEM id_rsa_work credentials.csv")
 	for _, name := range private {
 		w.write(name, captureCanary+"\n")
 	}
-	ordinary := strings.Fields("credentials docs/credentials config.json terraform.tfvars.example old.key/main.go")
+	ordinary := strings.Fields("credentials docs/credentials config.json terraform.tfvars.example old.key/main.go " +
+		".env-example .env_loader.py .ENV.js id_rsa_test.go id_rsa_work.pub credentials.go")
+	w.write("id_rsa_rotate", "#!/bin/sh\nssh-keygen\n")
 	for _, name := range ordinary {
 		w.write(name, "in "+name+"\n")
 	}
@@ -64,6 +67,7 @@ func TestCredentialFilesByName(t *testing.T) {
 	for _, name := range private {
 		contains(t, o.stderr, "left out: "+name+" (untracked credential file)")
 	}
+	contains(t, w.turns()[0].Message, "+ssh-keygen\n")
 	for _, name := range ordinary {
 		contains(t, w.turns()[0].Message, "+in "+name+"\n")
 	}
