@@ -28,31 +28,10 @@ type definition struct {
 	class class
 }
 
-// A name is what "def" asks for.
-type name struct{ owner, bare string }
-
-var ownerMark = text.Pattern(`::|->|[.#]`)
-
-// parseName reads "Parse", "Parse()", "struct url", "Type.name" or "Type::name".
-func parseName(s string) name {
-	s = strings.NewReplacer("(*", "", ").", ".").Replace(s) // a Go method: (*Type).name
-	s, _, _ = strings.Cut(s, "(")
-	words := strings.Fields(s)
-	if len(words) == 0 {
-		return name{}
-	}
-	parts := ownerMark().Split(words[len(words)-1], -1)
-	n := name{bare: parts[len(parts)-1]}
-	if len(parts) > 1 {
-		n.owner = parts[len(parts)-2]
-	}
-	return n
-}
-
 // def serves the definitions of a name. Where there are none, it tries the old
 // side of the changed files, and then gives the first lines that hold the name.
 func (s Server) def(ctx context.Context, out *section, rest string) error {
-	what, scope := s.splitScope(ctx, rest)
+	what, scope := s.splitScope(ctx, s.withoutRemarkOnScope(ctx, rest))
 	if before, after, scoped := strings.Cut(what, " in "); scoped { // a name has no "in"
 		what, scope = before, cleanPath(after)
 	}
@@ -82,7 +61,8 @@ func (s Server) def(ctx context.Context, out *section, rest string) error {
 		return s.listDefinitions(ctx, out, capture.Old, found, wanted)
 	}
 	out.say("No definition of %q was found. It may come from a dependency or a macro.", wanted.bare)
-	return s.search(ctx, out, wanted.bare, scope, hitsInsteadOfDef)
+	_, err = s.search(ctx, out, wanted.bare, scope, hitsInsteadOfDef)
+	return err
 }
 
 func definitionsIn(path, body string, wanted name) []definition {
@@ -131,7 +111,7 @@ func (s Server) removedDefinitions(ctx context.Context, wanted name, scope strin
 	var found []definition
 	for _, f := range s.Changed {
 		path := cmp.Or(f.OldPath, f.Path)
-		if !strings.Contains(f.Patch, wanted.bare) || scope != "." && !strings.HasPrefix(path+"/", scope+"/") {
+		if !strings.Contains(f.Patch, wanted.bare) || !inScope(path, scope) {
 			continue
 		}
 		if body, err := s.Trees.Read(ctx, capture.Old, path); err == nil {

@@ -18,7 +18,7 @@ func (s Server) file(ctx context.Context, out *section, side capture.Side, rest 
 	if side == capture.Old {
 		verb, when = "old", "before"
 	}
-	path, want := splitSpan(rest)
+	path, want := splitSpan(s.withoutRemarkOnPath(ctx, rest))
 	if renamed := s.Changed.Find(path); side == capture.Old && renamed != nil && renamed.OldPath != "" {
 		path = renamed.OldPath
 	}
@@ -43,6 +43,17 @@ func (s Server) file(ctx context.Context, out *section, side capture.Side, rest 
 	out.say("  %s, lines %d-%d of %d, %s the change:", text.Path(path), want.from, want.to, len(lines), when)
 	out.addLines(verb, path, lines, want)
 	return nil
+}
+
+// withoutRemarkOnPath drops what looks like a remark, unless it is part of a file's name.
+func (s Server) withoutRemarkOnPath(ctx context.Context, rest string) string {
+	path, _ := splitSpan(rest)
+	for _, side := range []capture.Side{capture.New, capture.Old} {
+		if _, err := s.Trees.IsDir(ctx, side, path); !errors.Is(err, capture.ErrAbsent) {
+			return rest
+		}
+	}
+	return withoutRemark(rest)
 }
 
 func (s Server) directory(ctx context.Context, out *section, side capture.Side, verb, dir string, want span) error {
@@ -73,8 +84,8 @@ func (s span) in(count int, noun string) (span, error) {
 }
 
 // diff serves the patch of a changed file, numbered by the lines of the new side.
-func (s Server) diff(out *section, rest string) error {
-	path, want := splitSpan(rest)
+func (s Server) diff(ctx context.Context, out *section, rest string) error {
+	path, want := splitSpan(s.withoutRemarkOnPath(ctx, rest))
 	f := s.Changed.Find(path)
 	sent := s.Sent.Find(path)
 	switch {

@@ -7,7 +7,7 @@
 //	old PATH[:FROM-TO]     lines before the change
 //	diff PATH[:FROM]       the diff of a changed file that was not sent
 //
-// A request that cannot be served gets one line that says why. Every line of a
+// The PATH of a search may be a glob. A request that cannot be served gets one line that says why. Every line of a
 // reply that comes from outside is indented or numbered, so none can pass for a
 // banner or a seal.
 package lookup
@@ -96,7 +96,7 @@ func (s Server) answer(ctx context.Context, request string, room int) section {
 	case verb == "old":
 		err = s.file(ctx, out, capture.Old, rest)
 	case verb == "diff":
-		err = s.diff(out, rest)
+		err = s.diff(ctx, out, rest)
 	default:
 		err = errUnknown
 	}

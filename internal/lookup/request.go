@@ -17,6 +17,12 @@ func splitVerb(request string) (verb, rest string) {
 	return strings.ToLower(strings.TrimSuffix(verb, ":")), strings.TrimSpace(rest)
 }
 
+var remark = text.Pattern(`\s+(?:(?:#|//|--?|[–—])\s.*|\([^()]* [^()]*\))$`)
+
+// withoutRemark drops the reason that a model may give after a request, as in
+// "def f # why" or "file a.go (to see why)".
+func withoutRemark(rest string) string { return remark().ReplaceAllString(rest, "") }
+
 // unquote removes the quotes or backticks around the whole of s.
 func unquote(s string) string {
 	if len(s) < 2 || s[0] != s[len(s)-1] || !strings.ContainsRune("\"'`", rune(s[0])) {
@@ -51,10 +57,25 @@ func (s Server) splitScope(ctx context.Context, rest string) (what, scope string
 	what = strings.TrimSpace(rest[:at])
 	scope = cleanPath(strings.TrimSpace(rest[at+len(" in "):]))
 	_, err := s.Trees.IsDir(ctx, capture.New, scope)
-	if !errors.Is(err, capture.ErrAbsent) || unquote(what) != what || unquote(rest) == rest && strings.Contains(scope, "/") {
+	likePath := strings.Contains(scope, "/") && !strings.Contains(scope, "//") || capture.IsGlob(scope)
+	if !errors.Is(err, capture.ErrAbsent) || unquote(what) != what || unquote(rest) == rest && likePath {
 		return unquote(what), scope
 	}
 	return unquote(rest), "."
+}
+
+// withoutRemarkOnScope is [Server.withoutRemarkOnPath] for "TEXT in PATH".
+func (s Server) withoutRemarkOnScope(ctx context.Context, rest string) string {
+	bare := withoutRemark(rest)
+	if at := strings.LastIndex(bare, " in "); at >= 0 {
+		at += len(" in ")
+		return rest[:at] + s.withoutRemarkOnPath(ctx, rest[at:])
+	}
+	return bare
+}
+
+func inScope(path, scope string) bool {
+	return scope == "." || strings.HasPrefix(path+"/", scope+"/") || capture.IsGlob(scope) && capture.Matches([]string{scope}, path)
 }
 
 // A span is the lines from..to of a file. To is 0 for all the rest.

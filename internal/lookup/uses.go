@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/git"
 	"github.com/agy-review/agy-review/internal/outline"
 	"github.com/agy-review/agy-review/internal/patch"
@@ -38,15 +39,31 @@ type tally struct {
 	lines, files int
 }
 
-// uses serves the lines that hold a literal text.
+// uses serves the lines that hold a literal text. Code can look like a remark or a
+// place, so these are taken for what they seem only if no line holds the whole.
 func (s Server) uses(ctx context.Context, out *section, rest string) error {
 	wanted, scope := s.splitScope(ctx, rest)
-	return s.search(ctx, out, wanted, scope, maxHitsListed)
+	bare := s.withoutRemarkOnScope(ctx, rest)
+	found, err := s.search(ctx, out, wanted, scope, maxHitsListed)
+	if found || unquote(rest) != rest {
+		return err
+	}
+	shorter, place := s.splitScope(ctx, bare)
+	if at := strings.LastIndex(shorter, " in "); shorter == bare && at >= 0 {
+		shorter = shorter[:at]
+	}
+	if shorter == wanted && place == scope {
+		return err
+	}
+	out.say("This is for the text %q.", shorter)
+	_, err = s.search(ctx, out, shorter, place, maxHitsListed)
+	return err
 }
 
-func (s Server) search(ctx context.Context, out *section, wanted, scope string, most int) error {
+// search lists up to most lines that hold a text, and reports whether there are any.
+func (s Server) search(ctx context.Context, out *section, wanted, scope string, most int) (bool, error) {
 	if strings.TrimSpace(wanted) == "" {
-		return errors.New("there is no text to look for")
+		return false, errors.New("there is no text to look for")
 	}
 	var found tally
 	complete, err := s.Trees.Search(ctx, git.Search{Text: wanted, In: scope}, s.ranking().compare, func(path, body string) bool {
@@ -54,12 +71,15 @@ func (s Server) search(ctx context.Context, out *section, wanted, scope string, 
 		return found.files < maxFilesSearched
 	})
 	if err != nil {
-		return about(scope, err)
+		return false, about(scope, err)
 	}
 	searched := describeScope(scope, complete)
 	if found.lines == 0 {
 		out.say("No line holds the literal text %q, in that letter case. Searched: %s.", wanted, searched)
-		return nil
+		if isDir, _ := s.Trees.IsDir(ctx, capture.New, scope); isDir || capture.IsGlob(scope) {
+			out.say("Binary and very large files are not searched, and a file in UTF-16 or UTF-32 only if it is the PATH.")
+		}
+		return false, nil
 	}
 	count := text.Count(found.lines, "line") + " in " + text.Count(found.files, "file")
 	if found.files == maxFilesSearched {
@@ -73,7 +93,7 @@ func (s Server) search(ctx context.Context, out *section, wanted, scope string, 
 	if listed < found.lines {
 		out.say("%s not listed. It goes on with: %s", text.Count(found.lines-listed, "more line"), goOn(hits[listed], wanted, scope))
 	}
-	return nil
+	return true, nil
 }
 
 func describeScope(scope string, complete bool) string {
