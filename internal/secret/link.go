@@ -62,6 +62,8 @@ func valueStart(s string, end int) int {
 			case isLinkWord(s, i, wordEnd), last == ':' && isAnnotation(s, wordEnd):
 				needsLinkWord = false
 				i = wordEnd
+			case oneOf("(<", s[i-1]) && opensValue(s[:i-1]) && opensString(s, i-2): // the bracket is in the string
+				return i
 			case needsLinkWord, last == '<', last == '(' && lineBreaks == 0:
 				return -1
 			default:
