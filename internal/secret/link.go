@@ -6,7 +6,7 @@ import (
 )
 
 // linkWords may stand between a name and its value: types, wrappers and schemes.
-var linkWords = strings.Fields(`array arrayof aslist b basic bearer byte bytes cdata default f field final from is l listof new none of
+var linkWords = strings.Fields(`array arrayof aslist b basic bearer by byte bytes cdata default f field final from is l listof new none of
 	optional or r secret secretstr secretstring some static str string text token type u u8 value valueof`)
 
 // valueStart returns where the value starts that belongs to the name that ends

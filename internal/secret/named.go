@@ -10,7 +10,7 @@ import (
 // secretWords make a name a secret's. A word stands before those that start it.
 var secretWords = []string{
 	"secret", "token", "key", "password", "passwd", "passphrase", "pass", "pwd",
-	"credentials", "credential", "authorization", "auth", "bearer",
+	"credentials", "credential", "authorization", "auth", "bearer", "psk", "identified", "sig",
 }
 
 var (
@@ -158,7 +158,7 @@ var awsName = text.Pattern(`(?i)(?:secret[_-]?access|aws[_-]?secret)[_-]?key$`)
 
 func (n name) isAWS() bool { return awsName().MatchString(n.head + n.word + n.tail) }
 
-func (n name) isPassword() bool { return n.word[0] == 'p' }
+func (n name) isPassword() bool { return n.word[0] == 'p' || n.word == "identified" }
 
 func (n name) isSecret() bool {
 	tail := strings.ToLower(n.tail)
@@ -173,6 +173,8 @@ func (n name) isSecret() bool {
 		hasOwner := strings.HasSuffix(n.head, "_") || n.inCamelCase && !n.follows(lookupKinds...)
 		stage := strings.Trim(tail, digits+"_-")
 		return n.follows(keyKinds...) || n.inQuery || hasOwner && (stage == "" || slices.Contains(stages, stage))
+	case n.word == "sig": // elsewhere than in a signed address, a signature is public
+		return n.inQuery
 	case n.word == "pass":
 		return tail == "" && !n.follows("by", "com")
 	}
