@@ -3,7 +3,6 @@ package assemble
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"io"
 	"strconv"
 	"strings"
 
@@ -50,9 +49,7 @@ func (p Prompt) Sealed(s Spacing) Prompt {
 		p.Opening += documentGuide
 	}
 	h := sha256.New()
-	for _, piece := range []string{p.Opening, p.Artifact, p.Shape.Closing()} {
-		_, _ = io.WriteString(h, piece) // a hash takes every write
-	}
+	text.Hash(h, p.Opening, p.Artifact, p.Shape.Closing())
 	digest := h.Sum(nil)
 
 	out := Prompt{Mode: p.Mode, Shape: p.Shape}

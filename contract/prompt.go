@@ -93,13 +93,15 @@ func callerText(s string) string {
 // Part returns the message that carries part n of the given number. The body
 // must end with a newline.
 func Part(n, of int, body string) string {
-	return fmt.Sprintf(`The change set comes in parts. This is part %[1]d of %[2]d.
+	before := fmt.Sprintf(`The change set comes in parts. This is part %[1]d of %[2]d.
 
 --- BEGIN CHANGE-SET PART %[1]d OF %[2]d ---
-%[3]s--- END CHANGE-SET PART %[1]d OF %[2]d ---
+`, n, of)
+	after := fmt.Sprintf(`--- END CHANGE-SET PART %d OF %d ---
 
 Do not review yet. Reply with the one word OK.
-`, n, of, body)
+`, n, of)
+	return before + body + after
 }
 
 // FollowUp returns the message that asks a question about an earlier review.

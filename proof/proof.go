@@ -29,7 +29,6 @@ package proof
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -37,6 +36,7 @@ import (
 
 	"github.com/agy-review/agy-review/chunk"
 	"github.com/agy-review/agy-review/contract"
+	"github.com/agy-review/agy-review/internal/text"
 )
 
 const (
@@ -121,9 +121,7 @@ func (c Challenge) met() Delivery {
 		return Delivery{summary: c.summary}
 	}
 	digest := sha256.New()
-	for _, turn := range turns {
-		_, _ = io.WriteString(digest, turn) // a hash takes every write
-	}
+	text.Hash(digest, turns...)
 	return Delivery{summary: c.summary, prompt: hex.EncodeToString(digest.Sum(nil))}
 }
 

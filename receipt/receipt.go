@@ -42,7 +42,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -121,14 +120,11 @@ type Piece struct {
 
 // Digest returns the SHA-256 of the joined texts in hex, or "" if they are empty.
 func Digest(texts ...string) string {
-	h, size := sha256.New(), 0
-	for _, s := range texts {
-		n, _ := io.WriteString(h, s) // a hash takes every write
-		size += n
-	}
-	if size == 0 {
+	if !slices.ContainsFunc(texts, func(s string) bool { return s != "" }) {
 		return ""
 	}
+	h := sha256.New()
+	text.Hash(h, texts...)
 	return hex.EncodeToString(h.Sum(nil))
 }
 

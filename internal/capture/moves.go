@@ -20,6 +20,10 @@ func (b *Browser) followMoves(ctx context.Context) error {
 }
 
 func (b *Browser) findMoves(ctx context.Context) (map[string]bool, error) {
+	moved := make(map[string]bool)
+	if !slices.ContainsFunc(b.reader.Files, func(f File) bool { return f.New.Mode == "" }) {
+		return moved, nil // nothing has left its place
+	}
 	ends := slices.DeleteFunc(slices.Clone(b.reader.Files), func(f File) bool {
 		addedOrDeleted := f.Old.Mode == "" || f.New.Mode == ""
 		return !addedOrDeleted || !b.Withholds(f.Path, false)
@@ -30,7 +34,6 @@ func (b *Browser) findMoves(ctx context.Context) (map[string]bool, error) {
 		blobs[cmp.Or(f.Old.Blob, f.New.Blob)] = true
 	}
 	delete(blobs, "")
-	moved := make(map[string]bool)
 	for _, f := range b.reader.Files {
 		if f.Omitted != "" && (blobs[f.Old.Blob] || blobs[f.New.Blob]) {
 			moved[f.Path] = true

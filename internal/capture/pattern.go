@@ -14,6 +14,8 @@ type pattern struct {
 	globs    []string // one for each name of a path from the root
 	negated  bool
 	dirsOnly bool
+	// The last name must have these at its ends, which rules most out quickly.
+	start, end string
 }
 
 // patterns are in their order, in which a later one overrules an earlier.
@@ -22,7 +24,7 @@ type patterns []pattern
 func parsePatterns(lines []string) patterns {
 	parsed := make(patterns, len(lines))
 	for i, line := range lines {
-		parsed[i] = parsePattern(line)
+		parsed[i] = parsePattern(line).withEnds()
 	}
 	return parsed
 }
@@ -51,10 +53,25 @@ func parsePattern(line string) pattern {
 	return p
 }
 
+// withEnds notes the plain text on either side of the last glob's special characters.
+func (p pattern) withEnds() pattern {
+	const special = `*?[]\`
+	if len(p.globs) == 0 {
+		return p
+	}
+	glob := p.globs[len(p.globs)-1]
+	p.end = glob[strings.LastIndexAny(glob, special)+1:]
+	if first := strings.IndexAny(glob, special); first >= 0 {
+		p.start = glob[:first]
+	}
+	return p
+}
+
 // matches reports whether the pattern matches a whole path, given as its names.
 func (p pattern) matches(names []string, isDir bool) bool {
 	last := len(p.globs) - 1
-	if last < 0 || p.dirsOnly && !isDir || !matchesName(p.globs[last], names[len(names)-1]) {
+	base := names[len(names)-1]
+	if last < 0 || p.dirsOnly && !isDir || !strings.HasSuffix(base, p.end) || !strings.HasPrefix(base, p.start) {
 		return false
 	}
 	glob, name := 0, 0

@@ -148,16 +148,18 @@ func (f File) Holds(line int) bool {
 
 // String returns f as a diff.
 func (f File) String() string {
-	var b strings.Builder
-	b.WriteString(f.Header)
+	pieces := []string{f.Header}
 	for _, h := range f.Hunks {
-		b.WriteString(h.String())
+		pieces = append(pieces, h.heading())
+		pieces = append(pieces, h.Lines...)
 	}
-	return b.String()
+	return strings.Join(pieces, "")
 }
 
 // String returns h as git writes it.
-func (h Hunk) String() string {
+func (h Hunk) String() string { return h.heading() + strings.Join(h.Lines, "") }
+
+func (h Hunk) heading() string {
 	span := func(first, n int) string {
 		switch n {
 		case 0:
@@ -168,7 +170,7 @@ func (h Hunk) String() string {
 		return fmt.Sprintf("%d,%d", first, n)
 	}
 	oldLines, newLines := h.Size()
-	return "@@ -" + span(h.Old, oldLines) + " +" + span(h.New, newLines) + " @@" + h.Section + "\n" + strings.Join(h.Lines, "")
+	return "@@ -" + span(h.Old, oldLines) + " +" + span(h.New, newLines) + " @@" + h.Section + "\n"
 }
 
 // An Edit is a run of changed lines, by the new side's numbers. A pure removal
