@@ -60,6 +60,17 @@ func BenchmarkLookups(b *testing.B) {
 		}
 	}
 
+	// Nearly every line holds an "e". Sys never falls, so it is the peak, if this runs first.
+	b.Run("everywhere", func(b *testing.B) {
+		debug.FreeOSMemory()
+		for b.Loop() {
+			serve(b, "uses e")
+		}
+		var memory runtime.MemStats
+		runtime.ReadMemStats(&memory)
+		b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
+	})
+
 	// Ten requests are timed in turn with git grep for the same ten texts.
 	b.Run("ten", func(b *testing.B) {
 		requests := []string{
@@ -80,16 +91,5 @@ func BenchmarkLookups(b *testing.B) {
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(slices.Sorted(slices.Values(ours))[len(ours)/2], "lookups-ms")
 		b.ReportMetric(slices.Sorted(slices.Values(theirs))[len(theirs)/2], "git-grep-ms")
-	})
-
-	// Nearly every line holds an "e". Sys never falls, so it is this process's peak.
-	b.Run("everywhere", func(b *testing.B) {
-		debug.FreeOSMemory()
-		for b.Loop() {
-			serve(b, "uses e")
-		}
-		var memory runtime.MemStats
-		runtime.ReadMemStats(&memory)
-		b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
 	})
 }
