@@ -113,7 +113,7 @@ var triggers = sync.OnceValue(func() *triggerTable {
 	add(keyRule, keyBegin[3:], keyEnd[3:])
 	add(webTokenRule, webTokenJoint, "eyJ")
 	add(urlRule, schemeEnd, escapedSchemeEnd, driverAddress)
-	add(loginRule, "-u ", "-user")
+	add(loginRule, loginStarts...)
 	for _, t := range tokens() {
 		add(tokenRule, t.prefix)
 	}
