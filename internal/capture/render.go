@@ -82,8 +82,11 @@ func (d *Diff) takePatches(shown sides, deltas []git.Delta) {
 
 // advice returns the notes on files that could be shown better, or left out.
 func (d *Diff) advice(shown sides) []string {
-	var legacy, unread, bulk []string
+	var legacy, garbled, unread, bulk []string
 	for _, f := range d.Files {
+		if f.Omitted == Binary && f.New.Mode != "" && (text.SeemsText(f.Path) || d.rules.include.match(f.Path)) {
+			garbled = append(garbled, f.Path)
+		}
 		if f.Omitted != "" {
 			continue
 		}
@@ -101,6 +104,9 @@ func (d *Diff) advice(shown sides) []string {
 	var notes []string
 	if legacy != nil {
 		notes = append(notes, LegacyNote(legacy))
+	}
+	if garbled != nil {
+		notes = append(notes, "left out as binary, which --include cannot undo: "+text.Paths(garbled)+"; if it is text, save it as UTF-8")
 	}
 	if unread != nil {
 		notes = append(notes, "sent whole, as it is not the strict JSON of a notebook in format 4: "+text.Paths(unread)+"; save it again in Jupyter")

@@ -197,3 +197,15 @@ func TestErrorsOfARepositoryNameTheirCause(t *testing.T) {
 	contains(t, e.Message, "bad config line")
 	lacks(t, e.Hint, "inside a git repository")
 }
+
+func TestTextWithBrokenEncodingIsSentOrNamed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("requirements.txt", "flask==3\ne\x00v\x00i\x00l\x00\r\x00\n\x00")
+	w.write("zh.strings", "\x01\x4e\x02\x4e\x00\x4e\x03\x90\x00\x00")
+	w.write("logo.png", captureImage)
+	res := w.review()
+	contains(t, w.lastTurn(), "+flask==3\n", "+e<U+0000>v")
+	contains(t, captureNotes(res), "cannot undo: zh.strings; if it is text, save it as UTF-8")
+	contains(t, captureNotes(w.review("--include", "logo.png")), "cannot undo: logo.png")
+}

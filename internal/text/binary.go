@@ -19,6 +19,9 @@ var sourceSuffixes = strings.Fields(`.bash .bat .c .cc .cjs .cmd .cpp .cs .css .
 var sourceNames = strings.Fields(`.bashrc .envrc .gitattributes .gitmodules .profile .zshrc cmakelists.txt containerfile dockerfile
 	gemfile gnumakefile jenkinsfile justfile makefile rakefile vagrantfile`)
 
+// textSuffixes name other files that are meant to be text.
+var textSuffixes = strings.Fields(`.cfg .conf .csv .gitignore .ini .md .po .properties .rc .reg .resx .rst .strings .tsv .txt .xml`)
+
 // Binary reports whether content is not text to a person. Unlike git's test, a
 // stray NUL does not make it so, and source code never is: that would let a
 // change hide its own code.
@@ -30,12 +33,24 @@ func Binary(name string, content []byte) bool {
 		}
 	}
 	switch {
-	case controls*100 <= len(content), isSource(name, content):
+	case controls*100 <= len(content), isSource(name, content), hasWideLines(content, controls):
 		return false
 	case controls <= 8 && controls*4 <= len(content):
 		return !utf8.Valid(content)
 	}
 	return true
+}
+
+// hasWideLines reports whether content is text but for lines in UTF-16, as when
+// Windows PowerShell has appended to it.
+func hasWideLines(content []byte, controls int) bool {
+	onlyNULs := bytes.Count(content, []byte{0}) == controls
+	return onlyNULs && bytes.Contains(content, []byte("\x00\n\x00")) && !bytes.Contains(content, []byte{0, 0})
+}
+
+// SeemsText reports whether a file's name is that of a text, whatever it holds.
+func SeemsText(name string) bool {
+	return slices.Contains(textSuffixes, strings.ToLower(path.Ext(name)))
 }
 
 func isSource(name string, content []byte) bool {
