@@ -30,9 +30,8 @@ var (
 // A Browser reads the captured trees on the model's behalf, and nothing else. It
 // never gives or searches a withheld file, even one that the caller has sent.
 type Browser struct {
-	reader  Change // with a masker of its own, so that the change's numbers stay as they are
-	private patterns
-	lowered patterns // the same in lower case
+	reader    Change // with a masker of its own, so that the change's numbers stay as they are
+	isPrivate func(name string, isDir bool) bool
 
 	following sync.Once
 	moved     map[string]bool // see [Browser.followMoves]
@@ -42,15 +41,23 @@ type Browser struct {
 // Browser returns the view of the change for look-ups. Files that the private
 // patterns match, in any letter case, are withheld as well as the excluded ones.
 func (c *Change) Browser(private []string) *Browser {
-	lowered := make([]string, len(private))
-	for i, pattern := range private {
-		lowered[i] = strings.ToLower(pattern)
-	}
-	b := &Browser{reader: *c, private: parsePatterns(private), lowered: parsePatterns(lowered)}
+	b := &Browser{reader: *c, isPrivate: privateMatcher(private)}
 	if c.masker != nil {
 		b.reader.masker = &secret.Masker{Keys: c.masker.Keys}
 	}
 	return b
+}
+
+func privateMatcher(private []string) func(name string, isDir bool) bool {
+	lowered := make([]string, len(private))
+	for i, pattern := range private {
+		lowered[i] = strings.ToLower(pattern)
+	}
+	exact := parsePatterns(private)
+	folded := parsePatterns(lowered)
+	return func(name string, isDir bool) bool {
+		return exact.matchPath(name, isDir) || folded.matchPath(strings.ToLower(name), isDir)
+	}
 }
 
 // Withholds reports whether, by its name, nothing may be told of a file or a directory.
@@ -59,7 +66,7 @@ func (b *Browser) Withholds(name string, isDir bool) bool {
 	switch {
 	case name == ".":
 		return false
-	case b.private.matchPath(name, isDir), b.lowered.matchPath(lower, isDir), strings.HasPrefix(name+"/", store.ExportDir+"/"):
+	case b.isPrivate(name, isDir), strings.HasPrefix(name+"/", store.ExportDir+"/"):
 		return true
 	case b.reader.masker != nil && holdsSecret(name):
 		return true

@@ -50,8 +50,9 @@ var manifests = map[string]func() *regexp.Regexp{
 var gradle = text.Pattern(`(?:source|target)Compatibility\s*=?\s*[\w.'"]+|JavaLanguageVersion\.of\(\d+\)|jvmToolchain\(\d+\)`)
 
 // Declared returns the language and toolchain versions in the manifests nearest
-// to some changed paths, one manifest a line, within 2 kB.
-func (c *Change) Declared(ctx context.Context, paths []string) (Text, error) {
+// to some changed paths, one manifest a line, within 2 kB. It quotes no private file.
+func (c *Change) Declared(ctx context.Context, paths, private []string) (Text, error) {
+	isPrivate := privateMatcher(private)
 	nearest := make(map[string]string) // the kind of each manifest, by its path
 	visited := make(map[string]bool)
 	for _, p := range paths {
@@ -80,7 +81,7 @@ func (c *Change) Declared(ctx context.Context, paths []string) (Text, error) {
 	}
 	var b strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(nearest)) {
-		if c.rules.withholds(name) {
+		if c.rules.withholds(name) || isPrivate(name, false) {
 			continue
 		}
 		data, _, err := c.new.ReadFile(ctx, name, maxManifestBytes)

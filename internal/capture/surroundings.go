@@ -25,8 +25,9 @@ const (
 )
 
 // Map lists the directories around some changed paths, in at most limit bytes: first
-// their own, then those above, then those beside and below.
-func (c *Change) Map(ctx context.Context, paths []string, limit int) (Text, error) {
+// their own, then those above, then those beside and below. It names no private file.
+func (c *Change) Map(ctx context.Context, paths, private []string, limit int) (Text, error) {
+	isPrivate := privateMatcher(private)
 	weight := make(map[string]int)
 	for _, p := range paths {
 		weight[path.Dir(p)]++
@@ -48,8 +49,11 @@ func (c *Change) Map(ctx context.Context, paths []string, limit int) (Text, erro
 		if err != nil {
 			return Text{}, err
 		}
-		// Exported receipts would make the prompt differ from one review to the next.
-		entries = slices.DeleteFunc(slices.Clone(entries), func(e git.Entry) bool { return path.Join(queue[i], e.Name) == path.Dir(store.ExportDir) })
+		entries = slices.DeleteFunc(slices.Clone(entries), func(e git.Entry) bool {
+			name := path.Join(queue[i], e.Name)
+			// Exported receipts would make the prompt differ from one review to the next.
+			return name == path.Dir(store.ExportDir) || isPrivate(name, e.Mode == git.ModeDir)
+		})
 		for _, e := range entries {
 			if e.Mode == git.ModeDir {
 				add(path.Join(queue[i], e.Name))

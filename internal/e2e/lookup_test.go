@@ -303,3 +303,15 @@ func TestAChangesOwnPrivatePatternsHoldAtOnce(t *testing.T) {
 	contains(t, w.lastTurn(), "c/url.c is withheld")
 	contains(t, o.stderr, "looked up: file c/url.c (nothing served)", "from far)")
 }
+
+func TestThePromptsNotesNameNothingPrivate(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write("package.json", `{"engines": {"node": "22.hidden"}}`)
+	w.write("deploy/plans.txt", "x\n")
+	w.commit("more")
+	w.appendTo("a.go", "// x\n")
+	contains(t, w.prompt()[0], "22.hidden", "plans.txt")
+	w.write(w.root+"/home/.config/agy-review/config.toml", "private = [\"Package.json\", \"deploy/\"]\n")
+	lacks(t, w.prompt()[0], "22.hidden", "plans.txt", "deploy")
+}

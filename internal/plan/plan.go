@@ -34,6 +34,7 @@ type Change struct {
 	Files   capture.Files   // with their patches
 	Around  assemble.Change // all of the change set but its files
 	Source  Source
+	Private []string  // patterns for what a map may not name
 	Earlier []Earlier // each is shown to one batch
 
 	Widen bool // grow each hunk to its declaration, if there is room
@@ -49,7 +50,7 @@ type Ask struct {
 // A Source gives what a plan may add to a change. A [capture.Diff] is one.
 type Source interface {
 	Widen(ctx context.Context, path string) (string, error)
-	Map(ctx context.Context, paths []string, limit int) (capture.Text, error)
+	Map(ctx context.Context, paths, private []string, limit int) (capture.Text, error)
 }
 
 // A Plan is the conversations of one review.
@@ -86,7 +87,11 @@ func Document(brief contract.Brief, body string, ask Ask, limits Limits) (Plan, 
 		return Plan{}, err
 	}
 	if batch.Delivery.Bytes > limits.ConversationBytes {
-		return Plan{}, overBudget(batch).Try("shorten it, or raise --max-total-bytes")
+		hint := "shorten it, or raise --max-total-bytes"
+		if brief.Mode == contract.Diff {
+			hint += "; or apply it and run agy-review code, which leaves out lock files and notebooks' outputs"
+		}
+		return Plan{}, overBudget(batch).Try("%s", hint)
 	}
 	return Plan{Batches: []Batch{batch}}, nil
 }

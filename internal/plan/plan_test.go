@@ -25,7 +25,9 @@ func (s source) Widen(_ context.Context, path string) (string, error) {
 	return s.files.Find(path).Patch + strings.Repeat(" a line of context\n", s.lines), nil
 }
 
-func (source) Map(context.Context, []string, int) (capture.Text, error) { return capture.Text{}, nil }
+func (source) Map(context.Context, []string, []string, int) (capture.Text, error) {
+	return capture.Text{}, nil
+}
 
 func added(path string, lines int) capture.File {
 	var b strings.Builder

@@ -69,7 +69,7 @@ func fill(ctx context.Context, change Change, empty Batch, groups [][]Piece) ([]
 		b.Of = len(groups)
 		b.Files = files
 		b.brief = change.Brief(b.readPaths())
-		nearby, err := change.Source.Map(ctx, b.Paths(), len(empty.around.Map))
+		nearby, err := change.Source.Map(ctx, b.Paths(), change.Private, len(empty.around.Map))
 		if err != nil {
 			return nil, err
 		}

@@ -88,6 +88,7 @@ func planCode(ctx context.Context, w workspace, t task, r round.Round, b brief, 
 		Around:  around,
 		Earlier: past.earlier,
 		Source:  diff,
+		Private: t.settings.Private,
 		Widen:   t.settings.Context == config.AutoContext && !isLean(t, r),
 		Split:   t.splits() && !r.Single,
 	}, limits(t.settings, t.identity))

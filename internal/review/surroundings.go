@@ -24,7 +24,7 @@ func surroundings(ctx context.Context, t task, r round.Round, diff *capture.Diff
 	if err != nil {
 		return assemble.Change{}, err
 	}
-	declared, err := diff.Declared(ctx, paths)
+	declared, err := diff.Declared(ctx, paths, t.settings.Private)
 	if err != nil {
 		return assemble.Change{}, err
 	}
@@ -42,7 +42,7 @@ func surroundings(ctx context.Context, t task, r round.Round, diff *capture.Diff
 	if err != nil {
 		return assemble.Change{}, err
 	}
-	nearby, err := diff.Map(ctx, paths, capture.MaxMapBytes)
+	nearby, err := diff.Map(ctx, paths, t.settings.Private, capture.MaxMapBytes)
 	if err != nil {
 		return assemble.Change{}, err
 	}
