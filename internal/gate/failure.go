@@ -32,6 +32,8 @@ func otherCauses(s scene, o Options, receipts int) (notes []string) {
 		notes = append(notes, "if the change was reviewed, its receipts may only need pushing (agy-review receipts push, or receipts export from a fork) and this check re-running")
 	} else if !o.Fetch && receipts == 0 {
 		notes = append(notes, "this clone has no receipts; if the change was reviewed elsewhere, run the gate with --fetch")
+	} else if !o.Fetch && s.change.Trees.New == s.change.To.Tree {
+		notes = append(notes, "if these commits were reviewed elsewhere, run the gate with --fetch")
 	}
 	if config.Probing() {
 		notes = append(notes, "unset AGY_PROBE before you review: a probe attests nothing")
