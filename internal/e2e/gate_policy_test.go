@@ -155,6 +155,12 @@ func TestGateSigners(t *testing.T) {
 		asStranger(w).review("--sign", "--include", "keys/")
 		w.gateMend("keys/signers never-reviewed")
 	})
+	t.Run("a stranger pays for no round", func(t *testing.T) {
+		w := start(t, "")
+		w.gateEdit()
+		contains(t, asStranger(w).fails(fault.Signing, "code", "--uncovered", "--facts", "x").Message, "not an allowed one")
+		equal(t, "turns", len(w.turns()), 0)
+	})
 	t.Run("an unsigned REWORK vetoes", func(t *testing.T) {
 		w := start(t, "")
 		w.gateEdit()

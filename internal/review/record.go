@@ -8,6 +8,7 @@ import (
 
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/converse"
+	"github.com/agy-review/agy-review/internal/coverage"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/plan"
@@ -17,6 +18,7 @@ import (
 	"github.com/agy-review/agy-review/internal/round"
 	"github.com/agy-review/agy-review/internal/sign"
 	"github.com/agy-review/agy-review/internal/store"
+	"github.com/agy-review/agy-review/internal/text"
 	"github.com/agy-review/agy-review/internal/version"
 	"github.com/agy-review/agy-review/receipt"
 )
@@ -49,7 +51,29 @@ func newRecorder(ctx context.Context, w workspace, t task, s subject) (recorder,
 	}
 	key, err := sign.FindKey(ctx, w.repo)
 	r.key = &key
-	return r, err
+	if err != nil || !t.Uncovered {
+		return r, err
+	}
+	return r, checkSigner(ctx, w, t, key)
+}
+
+// checkSigner refuses a key whose receipts the gate would not count.
+func checkSigner(ctx context.Context, w workspace, t task, key sign.Key) error {
+	policy, err := coverage.ReadPolicy(ctx, w.repo, t.change)
+	if err != nil || policy.Verify == nil {
+		return err
+	}
+	trial := []byte("This is no receipt.\n")
+	signature, err := key.Sign(ctx, trial)
+	if err != nil {
+		return err
+	}
+	checked, err := policy.Verify(ctx, trial, signature)
+	if err != nil || checked.Signer != "" {
+		return err
+	}
+	return fault.New(fault.Signing, "the gate would not count a receipt with your key: %s", checked.Refusal).
+		Try("have an allowed signer run this, or add your key to %s in the base; without --uncovered, a review is still advice", text.Path(policy.SignersFile))
 }
 
 // startKeying works out a batch's hunk keys while the model thinks. Entries waits
