@@ -71,6 +71,12 @@ func (h Hunk) Holds(spot hunk.Spot) bool { return h.cut.Holds(spot) }
 // IsNear reports whether the hunk has most of a spot's lines.
 func (h Hunk) IsNear(spot hunk.Spot) bool { return h.cut.IsNear(spot) }
 
+// Trace returns where the hunk has most of a spot's lines, and how many.
+func (h Hunk) Trace(spot hunk.Spot) (line, shared int) { return h.cut.Trace(spot) }
+
+// Removes reports whether the hunk takes a line away.
+func (h Hunk) Removes() bool { return h.cut.Removes() }
+
 // ChangedLines returns the digests of the changed lines of some hunks, sorted.
 func ChangedLines(hunks []Hunk) []string {
 	var lines []string

@@ -91,8 +91,8 @@ func Summarize(r receipt.Receipt, ledgerFile []byte) Entry {
 		// blocker names, so all that can be told in advance is which file it could be.
 		e.Topics = append(e.Topics, nameTopic(b.File.Path), nameTopic(b.File.OldPath), blobTopic(b.File.Old.Blob), blobTopic(b.File.New.Blob))
 	}
-	for _, commit := range l.Commits {
-		e.Topics = append(e.Topics, commitTopic(commit))
+	if l.Commit != "" {
+		e.Topics = append(e.Topics, commitTopic(l.Commit))
 	}
 	for _, c := range l.Closed {
 		for _, id := range c.Of {

@@ -15,7 +15,7 @@ type Query struct {
 	// Keys returns the hunk keys of some of the files: those for which that could
 	// select one more receipt.
 	Keys func([]receipt.File) []string
-	// Commits asks for the earlier rounds of the change's line of work. No verdict depends on it.
+	// Commits are the change's, by their authorship.
 	Commits []string
 	// Wanted are the ids of receipts that are needed, whatever they list.
 	Wanted []string
@@ -31,6 +31,7 @@ type Query struct {
 //     query's reason;
 //   - all that list a path which some reviewed renames tie to a changed one;
 //   - those with a blocker in a file of a changed one's name, or in a blob that the change has;
+//   - those with a ledger that were of one of its commits;
 //   - for each changed file, the latest review of another version;
 //   - those that close a blocker of any of these, or whose blockers these close;
 //   - the steps which show that any of these reviewed the base's own history.

@@ -84,8 +84,8 @@ func (a assessor) applies(c closing, l Listing) bool {
 		return true
 	case !c.Held: // the place had gone from the closing review's change, and here it stands
 		return a.onlyResembles(l)
-	case c.Status == contract.Answered:
-		return true
+	case c.Status == contract.Answered: // a decision may rest on the rest of its own change
+		return !a.isForeign(c.by.ID)
 	}
 	return a.differsSince(l.Ledger) && !a.undone(c)
 }

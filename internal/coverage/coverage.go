@@ -36,9 +36,9 @@ type Case struct {
 	// Own are the receipts whose open blockers are wanted even if they no longer
 	// bear on the change.
 	Own []string
-	// Commits, if set, are the change's. What earlier reviews of those have left open
-	// is wanted too, wherever they were run.
-	Commits []string
+	// NextRound asks for what a review is to be shown: all that the reviews of the
+	// change's own commits have left open, and no words from another line of work.
+	NextRound bool
 	// Recall, if set, gives the words of a review that has no findings with it.
 	Recall func(receipt string) ledger.Findings
 	// Shown, if set, says which open blockers the next review will be shown, for
@@ -52,6 +52,7 @@ type Trees interface {
 	Key(ctx context.Context, before, after receipt.Version) (string, error)
 	Hunks(ctx context.Context, before, after receipt.Version) ([]capture.Hunk, error)
 	Digest(ctx context.Context) (string, error)
+	Commits(ctx context.Context) ([]string, error)
 }
 
 // A Report is the state of a change.
@@ -80,7 +81,10 @@ func (r Report) Failing() []result.GateFile {
 // Assess gives every file of a change its state, and finds what is open.
 func Assess(ctx context.Context, c Case) (Report, error) {
 	a := newAssessor(ctx, c)
-	line := a.reviewsOf(c.Commits)
+	var line []string
+	if c.NextRound {
+		line = a.earlierRounds()
+	}
 	open, closedBy := a.openBlockers(slices.Concat(c.Own, line))
 	checked := a.check(nil)
 	blockers := slices.Concat(open, a.ledgerlessBlockers(checked))
@@ -110,6 +114,12 @@ func Assess(ctx context.Context, c Case) (Report, error) {
 		current[closed.by.ID] = true
 	}
 	report.Spoken = a.spoken(current)
+	if c.NextRound {
+		report.Spoken = slices.DeleteFunc(report.Spoken, func(w Words) bool { return a.isForeign(w.Receipt) })
+		for i, f := range blockers {
+			blockers[i].Foreign = a.isForeign(f.Receipt)
+		}
+	}
 	lesser, resolved := a.lesserFindings(report.Spoken, line, blockers, closedBy)
 	report.Findings = slices.Concat(blockers, lesser)
 	report.Resolved = resolved

@@ -160,3 +160,5 @@ func TestThePolicyHoldsForWhatCloses(t *testing.T) {
 		}
 	}
 }
+
+func (change) Commits(context.Context) ([]string, error) { return nil, nil }

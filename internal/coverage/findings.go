@@ -22,6 +22,8 @@ type Finding struct {
 	Vetoes []string  // the changed files
 	// Fixable says that the change differs since every review that listed it.
 	Fixable bool
+	// Foreign says that its review was of another line of work. See [Case.NextRound].
+	Foreign bool
 }
 
 func (f Finding) lists(l Listing) bool {
@@ -32,22 +34,6 @@ func (f Finding) lists(l Listing) bool {
 type Words struct {
 	ledger.Findings
 	Receipt string
-}
-
-// reviewsOf returns the ids of the accepted reviews that were of one of some commits,
-// and of a file that is still changed.
-func (a assessor) reviewsOf(commits []string) []string {
-	var ids []string
-	for _, r := range a.pool.receipts {
-		book := a.pool.ledgers[r.ID]
-		if book == nil || !slices.ContainsFunc(book.Commits, func(c string) bool { return slices.Contains(commits, c) }) {
-			continue
-		}
-		if slices.ContainsFunc(r.Files, func(f receipt.File) bool { return a.changedPaths(f) != nil }) && a.judge.refusal(r) == nil {
-			ids = append(ids, r.ID)
-		}
-	}
-	return ids
 }
 
 // openBlockers returns the blockers that are open and bear on the change, oldest

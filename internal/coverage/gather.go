@@ -26,25 +26,16 @@ func Gather(ctx context.Context, repo *git.Repo, change *capture.Change, dirs []
 	if err != nil {
 		return store.Found{}, err
 	}
-	commits, err := change.Commits(ctx)
-	if err != nil {
-		return store.Found{}, err
-	}
-	return gather(ctx, repo, stored, change, dirs, catalog.Query{Wanted: slices.Clone(wanted), Commits: commits, Drafts: true})
+	return GatherFrom(ctx, repo, stored, change, dirs, wanted...)
 }
 
-// GatherFrom is [Gather] for a caller that has the store's catalog already, and
-// needs only a verdict.
-func GatherFrom(ctx context.Context, repo *git.Repo, stored *store.Catalog, change *capture.Change, dirs []string) (store.Found, error) {
-	return gather(ctx, repo, stored, change, dirs, catalog.Query{Drafts: true})
-}
-
-func gather(ctx context.Context, repo *git.Repo, stored *store.Catalog, change *capture.Change, dirs []string, query catalog.Query) (store.Found, error) {
+// GatherFrom is [Gather] for a caller that has the store's catalog already.
+func GatherFrom(ctx context.Context, repo *git.Repo, stored *store.Catalog, change *capture.Change, dirs []string, wanted ...string) (store.Found, error) {
 	h, err := openHoldings(ctx, repo, stored, change, dirs)
 	if err != nil {
 		return store.Found{}, err
 	}
-	ids, err := h.choose(ctx, change, nil, query)
+	ids, err := h.choose(ctx, change, nil, catalog.Query{Wanted: slices.Clone(wanted), Drafts: true})
 	if err != nil {
 		return store.Found{}, err
 	}
@@ -65,11 +56,7 @@ func Fetch(ctx context.Context, remote transport.Remote, change *capture.Change,
 		if err != nil {
 			return nil, err
 		}
-		commits, err := change.Commits(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return h.choose(ctx, change, theirs, catalog.Query{Commits: commits})
+		return h.choose(ctx, change, theirs, catalog.Query{})
 	})
 }
 
@@ -109,6 +96,9 @@ func (h holdings) choose(ctx context.Context, change *capture.Change, others []c
 	}
 	query.Files = queryFiles(change.Files)
 	var err error
+	if query.Commits, err = change.Commits(ctx); err != nil {
+		return nil, err
+	}
 	query.Keys = func(files []receipt.File) (keys []string) {
 		keys, err = hunkKeys(ctx, change, files)
 		return keys

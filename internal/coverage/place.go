@@ -20,9 +20,6 @@ func (a assessor) holds(l Listing) []string {
 	if paths != nil && (l.File.Stands(a.trees) || a.holdsHunk(l)) {
 		return paths
 	}
-	if _, now := a.trees.Versions(l.File.Path); now.Blob != "" {
-		return nil
-	}
 	return a.moved(l)
 }
 
@@ -38,20 +35,22 @@ func (a assessor) holdsHunk(l Listing) bool {
 	return l.File.Old != base && a.hasPlace(l.File.Old, now, l) && !a.hasPlace(l.File.Old, base, l)
 }
 
-// moved returns the files that hold a blocker's place, once its own path is gone.
+// moved returns the other files that hold a blocker's place.
 func (a assessor) moved(l Listing) []string {
-	base, _ := a.versions(l.File)
+	base, now := a.versions(l.File)
+	isGone := now.Blob == ""
 	var paths []string
 	for _, f := range a.files {
-		isNewName := f.Old.Mode == "" || f.OldPath != "" || f.Path == l.File.OldPath
+		isAdded := f.Old.Mode == ""
 		var found bool
 		switch {
-		case f.Old.Mode == "" && f.New.Blob == l.File.New.Blob:
+		case f.Path == l.File.Path:
+		case isAdded && f.New.Blob == l.File.New.Blob:
 			found = !isEmpty(f.New)
 		case l.Hunk == "" || a.exemption(f) != "":
-		case base.Blob != "": // the change has moved and edited it
-			found = isNewName && a.hasPlace(base, f.New, l)
-		case mayBeSameFile(f, l.File): // the base has moved it, or it was new
+		case isGone && base.Blob != "": // the change has moved and edited it
+			found = (isAdded || f.OldPath != "" || f.Path == l.File.OldPath) && a.hasPlace(base, f.New, l)
+		case isGone && mayBeSameFile(f, l.File), isAdded && a.isOfOurCommit(l.Receipt.ID): // the base has moved it, or it was new
 			found = a.hasPlace(f.Old, f.New, l) && a.isNear(f.Old, f.New, l)
 		}
 		if found {
@@ -92,8 +91,16 @@ func (a assessor) versions(f receipt.File) (base, now receipt.Version) {
 	return base, now
 }
 
+// hasPlace reports whether an edit has a blocker's spot, or its hunk in like
+// surroundings. A new base may have rewritten those, and then the lines that the
+// hunk removes have to tell.
 func (a assessor) hasPlace(before, after receipt.Version, l Listing) bool {
-	return slices.ContainsFunc(a.trees.Hunks(before, after), func(h capture.Hunk) bool { return h.Digest == l.Hunk || h.Holds(l.Spot) })
+	return slices.ContainsFunc(a.trees.Hunks(before, after), func(h capture.Hunk) bool {
+		if h.Digest != l.Hunk {
+			return h.Holds(l.Spot)
+		}
+		return h.IsNear(l.Spot) || before != l.File.Old && h.Removes()
+	})
 }
 
 func (a assessor) isNear(before, after receipt.Version, l Listing) bool {

@@ -14,21 +14,25 @@ import (
 
 // Relevant returns those of some receipts that the gate could need for a change,
 // whatever their verdict. A review of other work on the same files is not one.
-func Relevant(ctx context.Context, files capture.Files, source Trees, all []store.Stored) ([]store.Stored, error) {
-	shown := newTrees(ctx, source)
+// Elsewhere says which reviews are known to be of another branch.
+func Relevant(ctx context.Context, files capture.Files, source Trees, all []store.Stored, elsewhere func(id string) bool) ([]store.Stored, error) {
+	a := newAssessor(ctx, Case{Files: files, Trees: source, Receipts: all})
+	shown := a.trees
 	onChain := chainEnds(files, shown, all)
 	matters := func(f receipt.File) bool {
 		return onChain[destination(f)] || files.Find(f.Path) != nil && f.SameEdit(shown)
 	}
-	cites := func(b ledger.Blocker) bool {
-		return files.Find(b.File.Path) != nil || files.Find(b.File.OldPath) != nil || mayHaveMoved(files, b.File)
+	bears := func(l Listing) bool {
+		isDraft := a.changedPaths(l.File) != nil && !a.isForeign(l.Receipt.ID) && !elsewhere(l.Receipt.ID)
+		return isDraft || a.holds(l) != nil
 	}
+	rounds := a.earlierRounds()
 	kept := make(map[string]bool)
 	closers := make(map[string][]string) // by the id of the receipt whose blocker they close
 	var queue []string
 	for _, r := range all {
 		l, _ := ledger.Read(r.Receipt, r.Ledger) // without one, only its files count
-		if slices.ContainsFunc(r.Files, matters) || slices.ContainsFunc(l.Blockers, cites) {
+		if slices.ContainsFunc(r.Files, matters) || slices.Contains(rounds, r.ID) || slices.ContainsFunc(a.listings(&r.Receipt), bears) {
 			queue = append(queue, r.ID)
 		}
 		for _, closing := range l.Closed {
@@ -45,12 +49,6 @@ func Relevant(ctx context.Context, files capture.Files, source Trees, all []stor
 	}
 	relevant := slices.DeleteFunc(slices.Clone(all), func(r store.Stored) bool { return !kept[r.ID] })
 	return relevant, shown.err
-}
-
-func mayHaveMoved(files capture.Files, reviewed receipt.File) bool {
-	return slices.ContainsFunc(files, func(f capture.File) bool {
-		return mayBeSameFile(f, reviewed) || !isEmpty(f.New) && f.New.Blob == reviewed.New.Blob
-	})
 }
 
 // chainEnds returns the versions from which reviewed steps lead to the change's new

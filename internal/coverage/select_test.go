@@ -200,3 +200,5 @@ func TestTheSelectedReceiptsGiveTheSameReport(t *testing.T) {
 		t.Errorf("%d of %d receipts were selected, and the states were %v", selected, stored, states)
 	}
 }
+
+func (*lottery) Commits(context.Context) ([]string, error) { return nil, nil }

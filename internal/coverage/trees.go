@@ -11,12 +11,13 @@ import (
 // trees shows a change to package receipt, which is pure and takes no errors. It
 // keeps the first error, and all that it has worked out.
 type trees struct {
-	ctx    context.Context
-	source Trees
-	keys   map[[2]receipt.Version]string
-	hunks  map[[2]receipt.Version][]capture.Hunk
-	digest string
-	err    error
+	ctx     context.Context
+	source  Trees
+	keys    map[[2]receipt.Version]string
+	hunks   map[[2]receipt.Version][]capture.Hunk
+	digest  string
+	commits []string // nil until they are asked for
+	err     error
 }
 
 func newTrees(ctx context.Context, source Trees) *trees {
@@ -49,6 +50,15 @@ func (t *trees) Hunks(before, after receipt.Version) []capture.Hunk {
 	t.err = cmp.Or(t.err, err)
 	t.hunks[edit] = hunks
 	return hunks
+}
+
+func (t *trees) Commits() []string {
+	if t.commits == nil {
+		commits, err := t.source.Commits(t.ctx)
+		t.err = cmp.Or(t.err, err)
+		t.commits = append([]string{}, commits...)
+	}
+	return t.commits
 }
 
 func (t *trees) Digest() string {

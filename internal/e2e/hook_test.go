@@ -320,3 +320,18 @@ func TestGateInAGitLabFork(t *testing.T) {
 	job.sh(strings.TrimPrefix(refused.Hint, "fetch it first: "))
 	equal(t, "failing", gateFailing(job.gate(1)), "a.go never-reviewed")
 }
+
+func TestAnotherBranchsReworkOfTheSameFileStaysHome(t *testing.T) {
+	w := hookWorld(t)
+	w.sh("git switch -qc experiment; echo '// secret' >>a.go")
+	private := w.blocking("a.go:6 is secret.").uncovered("--facts", "x").Receipt.ID
+	w.sh("git stash -q; git switch -qc public main")
+	w.commitLine("a.go", "// public")
+	public := w.uncovered("--facts", "x").Receipt.ID
+	w.push(0, "origin", "public")
+	w.run(0, "receipts", "export")
+	for _, published := range []string{w.git("ls-remote", "origin"), w.sh("ls .agy-review/receipts").stdout} {
+		contains(t, published, public)
+		lacks(t, published, private)
+	}
+}

@@ -98,3 +98,70 @@ func TestAnotherCloneGoesOnWithTheBranchsHistory(t *testing.T) {
 	stranger.uncovered("--facts", "x")
 	lacks(t, w.lastTurn(), history...)
 }
+
+func TestADecisionOnAnotherBranchClosesNothingHere(t *testing.T) {
+	t.Parallel()
+	w := reworked(t)
+	w.sh("git switch -qc other; git rm -q b.go; git commit -qm 'Drop the caller'")
+	equal(t, "closed there", len(w.calling("answered").uncovered("--facts", "x", "--decided", "The only caller is gone.").Resolved), 1)
+	w.gate(0)
+	w.git("switch", "-q", "topic")
+	contains(t, gateFailing(w.gate(1)), "f000.go vetoed")
+
+	// A decision of its own outlives a squash.
+	w.calling("answered").uncovered("--decided", "It is meant.")
+	w.git("commit", "-q", "--amend", "-m", "Squashed")
+	w.gate(0)
+}
+
+func TestTheSameLineElsewhereIsNotTheBlockersPlace(t *testing.T) {
+	t.Parallel()
+	w := gateWorld(t, "f.go", distinctLines("f", 5000))
+	w.replace("f.go", "var f_000010", "return nil\nvar f_000010")
+	w.blocking("f.go:11 hides the error.").uncovered("--facts", "x")
+	w.sh("git commit -qam early; git switch -qc other main")
+	w.replace("f.go", "var f_000060", "return nil\nvar f_000060")
+	w.uncovered("--facts", "x")
+	lacks(t, w.lastTurn(), "hides the error")
+	w.gate(0)
+}
+
+func TestAStackedBranchGetsNoLaterWordsOfItsParent(t *testing.T) {
+	t.Parallel()
+	w := branchWorld(t, 2, "share_findings = true\n")
+	w.sh("git push -q origin topic:stacked; echo later >later.go; git add -A; git commit -qm later")
+	w.saying("### Verdict\nSHIP WITH NITS\n### Blocking\nnone\n### Non-blocking\n1. later.go:1 is oddly named.\n").uncovered("--facts", "x", "--decided", "It stays in Go.")
+	w.run(0, "receipts", "push")
+	mate := w.gateClone("--branch", "stacked")
+	mate.sh("echo mine >>f000.go; git commit -qam mine; agy-review receipts fetch")
+	mate.uncovered("--facts", "x")
+	lacks(t, w.lastTurn(), "oddly named", "It stays in Go.")
+}
+
+func TestABlockerFollowsANewFileThatIsMoved(t *testing.T) {
+	t.Parallel()
+	for _, move := range []string{"git mv new.txt impl.txt; echo more >>impl.txt", "cp new.txt impl.txt; echo stub >new.txt"} {
+		w := branchWorld(t, 1, "")
+		w.sh("seq 100 >new.txt; git add -A; git commit -qm new")
+		w.blocking("new.txt:10 is wrong.").uncovered("--facts", "x")
+		w.sh(move + "; git add -A; git commit -qm move; git push -q origin topic")
+		w.review("--base", "origin/main")
+		w.run(0, "receipts", "push")
+		equal(t, move, gateFailing(w.gateClone("--branch", "topic").gate(1, "--fetch")), "impl.txt vetoed")
+		w.appendTo("f000.go", "guard\n")
+		contains(t, sentPaths(w.uncovered()), "impl.txt")
+		w.gate(0)
+	}
+}
+
+func TestAnOpenBlockerKeepsItsPlaceWhenLinesShift(t *testing.T) {
+	t.Parallel()
+	w := branchWorld(t, 1, "")
+	w.blocking("f000.go:41 is wrong.").uncovered("--facts", "x")
+	w.replace("f000.go", "000040 = changed(", "000040 = tried(")
+	w.sh("(seq 60; cat f000.go) >longer; mv longer f000.go")
+	w.calling("open").uncovered()
+	w.replace("f000.go", "\n41\n", "\ntypo\n")
+	w.review("--base", "origin/main")
+	equal(t, "failing", gateFailing(w.gate(1)), "f000.go vetoed")
+}

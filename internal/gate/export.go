@@ -8,6 +8,7 @@ import (
 	"github.com/agy-review/agy-review/internal/coverage"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/git"
+	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/internal/target"
 )
@@ -27,5 +28,7 @@ func Relevant(ctx context.Context, repo *git.Repo, base string, all []store.Stor
 	if err != nil {
 		return nil, err
 	}
-	return coverage.Relevant(ctx, change.Files, change, attesting)
+	line := history.NameLine(ctx, repo, aim.Selection, repo.Branch(ctx))
+	reviews := history.In(store.In(repo.CommonDir))
+	return coverage.Relevant(ctx, change.Files, change, attesting, func(id string) bool { return reviews.OfAnotherBranch(line, id) })
 }

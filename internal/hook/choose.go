@@ -9,6 +9,7 @@ import (
 	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/git"
+	"github.com/agy-review/agy-review/internal/history"
 	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/receipt"
 )
@@ -28,6 +29,7 @@ func choose(ctx context.Context, repo *git.Repo, w work) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	pushed.isOfAnotherBranch = ofAnotherBranch(ctx, repo, w)
 	chosen, err := whole.needed(ctx, pushed)
 	if err != nil {
 		return nil, err
@@ -54,9 +56,18 @@ func chooseForFirstPush(ctx context.Context, repo *git.Repo, w work) ([]string, 
 	if err != nil {
 		return nil, err
 	}
+	pushed.isOfAnotherBranch = ofAnotherBranch(ctx, repo, w)
 	found, err := store.In(repo.CommonDir).Receipts()
 	own := slices.DeleteFunc(found.Receipts, func(r store.Stored) bool { return !pushed.owns(r) })
 	return ids(own), err
+}
+
+// ofAnotherBranch returns a test for a review that was run here for another branch
+// than the pushed one, as of an experiment that was never committed.
+func ofAnotherBranch(ctx context.Context, repo *git.Repo, w work) func(id string) bool {
+	line := history.NameLine(ctx, repo, capture.Selection{Head: w.Source}, repo.Branch(ctx))
+	reviews := history.In(store.In(repo.CommonDir))
+	return func(id string) bool { return reviews.OfAnotherBranch(line, id) }
 }
 
 // A state is one version of a path.
@@ -71,6 +82,8 @@ type trace struct {
 	starts    map[state]bool // the versions that they changed
 	results   map[state]bool // the versions that they made
 	elsewhere map[state]bool // the versions that the other local branches made
+
+	isOfAnotherBranch func(id string) bool
 }
 
 // traceWork follows the commits that lead to tip from a change's base. With no
@@ -115,7 +128,7 @@ func (t trace) owns(r store.Stored) bool {
 		source := state{cmp.Or(f.OldPath, f.Path), f.Old}
 		result := state{f.Path, f.New}
 		draft := r.Verdict == contract.Rework && (t.starts[source] || t.results[source]) && !t.elsewhere[result]
-		if !t.results[result] && !draft {
+		if !t.results[result] && (!draft || t.isOfAnotherBranch(r.ID)) {
 			return false
 		}
 	}

@@ -67,15 +67,35 @@ func (h Hunk) Holds(spot Spot) bool {
 // IsNear reports whether the hunk has two thirds of a spot's lines. That tells a
 // place whose context was edited from the same edit somewhere else.
 func (h Hunk) IsNear(spot Spot) bool {
-	own := digests(h.marks())
-	shared := 0
-	for _, digest := range spot {
-		if slices.Contains(own, digest) {
-			shared++
-		}
-	}
+	_, shared := h.Trace(spot)
 	return 3*shared >= 2*len(spot)
 }
+
+// Trace finds the stretch of the hunk that has most of a spot's lines. It returns
+// the middle one of those, on the new side, and how many of the spot's they are.
+func (h Hunk) Trace(spot Spot) (line, shared int) {
+	marks := h.marks()
+	for start, first := range marks {
+		if !slices.Contains(spot, first.digest) {
+			continue
+		}
+		left := slices.Clone(spot)
+		var found []int
+		for _, m := range marks[start:min(start+2*len(spot), len(marks))] {
+			if i := slices.Index(left, m.digest); i >= 0 {
+				left = slices.Delete(left, i, i+1)
+				found = append(found, m.line)
+			}
+		}
+		if len(found) > shared {
+			line, shared = found[len(found)/2], len(found)
+		}
+	}
+	return line, shared
+}
+
+// Removes reports whether the hunk takes a line away.
+func (h Hunk) Removes() bool { return strings.Contains("\n"+h.Body, "\n-") }
 
 func digests(marks []mark) []string {
 	all := make([]string, len(marks))

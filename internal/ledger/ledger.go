@@ -42,9 +42,9 @@ type Ledger struct {
 	Tree   string `json:"tree,omitempty"`   // the id of its new side
 	Change string `json:"change,omitempty"` // a digest of its edits, which a rebase keeps
 
-	// Commits are the first and the last of the change, by their authorship. Another
-	// clone knows by them that the review was of its own line of work.
-	Commits []string `json:"commits,omitempty"`
+	// Commit is the last of the change, by its authorship, if it had any. Another clone
+	// knows by it whether the review was of its own line of work.
+	Commit string `json:"commit,omitempty"`
 
 	Decisions []string  `json:"decisions,omitempty"` // the digest of each that it was given
 	Blockers  []Blocker `json:"blockers,omitempty"`  // those that it raised, or found still open

@@ -39,7 +39,7 @@ func Records(ctx context.Context, j Judged) (ledgerFile, findingsFile []byte, er
 		return nil, nil, err
 	}
 	if len(commits) > 0 {
-		book.Commits = slices.Compact([]string{commits[0], commits[len(commits)-1]})
+		book.Commit = commits[len(commits)-1]
 	}
 	for _, f := range res.Findings {
 		if f.Severity != result.Blocking {
@@ -105,10 +105,19 @@ func findHunk(hunks []capture.Hunk, f result.Finding, earlier []coverage.Listing
 			return h.Digest, earlier[i].Spot
 		}
 	}
+	// Its spot has been edited, so it goes where most of that is left.
+	var best capture.Hunk
+	var bestLine, most int
 	for _, h := range hunks {
-		if slices.ContainsFunc(earlier, func(l coverage.Listing) bool { return l.Hunk == h.Digest }) {
-			return h.Digest, h.SpotAt(f.Line)
+		for _, l := range earlier {
+			line, shared := h.Trace(l.Spot)
+			if shared > most && (3*shared >= len(l.Spot) || h.Digest == l.Hunk) {
+				best, bestLine, most = h, line, shared
+			}
 		}
+	}
+	if most > 0 {
+		return best.Digest, best.SpotAt(bestLine)
 	}
 	for _, h := range hunks {
 		if f.Line <= h.Last && h.First <= f.EndLine {

@@ -133,21 +133,17 @@ func (p Past) assess(ctx context.Context, files capture.Files, also []string, sh
 			receipts = append(receipts, stored)
 		}
 	}
-	commits, err := p.Change.Commits(ctx)
-	if err != nil {
-		return coverage.Report{}, err
-	}
 	return coverage.Assess(ctx, coverage.Case{
-		Files:    files,
-		Tree:     p.Change.Trees.New,
-		Trees:    p.Change,
-		Policy:   p.Policy,
-		Receipts: receipts,
-		Now:      time.Now(),
-		Own:      own,
-		Commits:  commits,
-		Recall:   history.In(p.Store).Words,
-		Shown:    shown,
+		Files:     files,
+		Tree:      p.Change.Trees.New,
+		Trees:     p.Change,
+		Policy:    p.Policy,
+		Receipts:  receipts,
+		Now:       time.Now(),
+		Own:       own,
+		NextRound: true,
+		Recall:    history.In(p.Store).Words,
+		Shown:     shown,
 	})
 }
 

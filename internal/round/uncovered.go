@@ -66,7 +66,7 @@ func asTheGateSees(files capture.Files) capture.Files {
 // change has shared it. One from another line on this machine does not.
 func (p Past) follows(f coverage.Finding) bool {
 	own := slices.ContainsFunc(f.Open, func(l coverage.Listing) bool { return slices.Contains(p.Line.Reviews, l.Receipt.ID) })
-	return f.Vetoes != nil || own || !f.Unread && !p.Store.MadeHere(f.Receipt)
+	return f.Vetoes != nil || own || !f.Unread && !f.Foreign && !p.Store.MadeHere(f.Receipt)
 }
 
 // takeShared adds what teammates' reviews of this change have decided, asked and seen.
@@ -148,6 +148,10 @@ func (r *Round) needed(past Past, report coverage.Report) []string {
 	for _, e := range r.Earlier {
 		if f := files.Find(e.Path); f != nil && f.Omitted == "" && e.Severity == result.Blocking {
 			paths = append(paths, f.Path)
+		}
+		// Its file may have moved.
+		if slices.ContainsFunc(e.Open, func(l coverage.Listing) bool { return l.File.Path != "" }) {
+			paths = append(paths, e.Vetoes...)
 		}
 	}
 	isRead := func(path string) bool { return files.Find(path).Omitted != capture.Input }
