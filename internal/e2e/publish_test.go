@@ -188,7 +188,7 @@ func TestPublishCompletesAfterAnyFailure(t *testing.T) {
 	onBothForges(t, func(t *testing.T, w *world, f *fakeForge) {
 		w.reworked()
 		// Each write takes effect, and its reply is lost.
-		f.intercept = func(w http.ResponseWriter, r *http.Request, body string, serve func()) bool {
+		loseReply := func(w http.ResponseWriter, r *http.Request, body string, serve func()) bool {
 			if !isWrite(r, body) {
 				return false
 			}
@@ -196,6 +196,7 @@ func TestPublishCompletesAfterAnyFailure(t *testing.T) {
 			http.Error(w, "Bad gateway for "+forgeToken, http.StatusBadGateway)
 			return true
 		}
+		f.locked(func() { f.intercept = loseReply })
 		for writes := 1; writes <= 3; writes++ {
 			w.publish(fault.ForgeFailed)
 			equal(t, "writes", f.written(), writes)
