@@ -50,12 +50,13 @@ func TestAgyRunsInsideEveryLayer(t *testing.T) {
 	own := w.root + "/home/.gemini/antigravity-cli/settings.json"
 	w.write(own, settings)
 	res := w.with("GIT_DIR="+w.dir+"/.git", "GIT_WORK_TREE="+w.dir, "PWD="+w.dir, "OLDPWD="+w.dir, "AGY_CLI_DISABLE_AUTO_UPDATE=1").
+		with("ANTHROPIC_API_KEY="+dummyKey, "OPENROUTER_API_KEY="+dummyKey, "GITLAB_TOKEN="+dummyKey, "GITHUB_TOKEN="+dummyKey).
 		review("--model", "standin-high", "--effort", "high")
 
 	for _, c := range w.calls() {
 		equal(t, "parent of the workspace", filepath.Dir(c.Dir), w.root+"/tmp")
 		equal(t, "self-update switch", agyVariable(c, "AGY_CLI_DISABLE_AUTO_UPDATE"), "true")
-		lacks(t, "\n"+strings.Join(c.Env, "\n"), "\nGIT_", w.dir, "The tests pass", "large_0")
+		lacks(t, "\n"+strings.Join(c.Env, "\n"), "\nGIT_", w.dir, "The tests pass", "large_0", dummyKey)
 	}
 	for i, c := range w.turns() {
 		want := []string{

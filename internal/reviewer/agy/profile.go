@@ -14,10 +14,11 @@ import (
 )
 
 // environment returns agy's variables: nothing that leads back to the
-// repository, no key for another reviewer, no self-update,
+// repository, no key for another reviewer or a forge, no self-update,
 // and the isolated home if one is asked for.
 func environment(isolated bool) ([]string, error) {
-	dropped := []string{"GIT_", "OLDPWD=", "AGY_REVIEW_API_KEY="}
+	dropped := []string{"GIT_", "OLDPWD=", "AGY_REVIEW_API_KEY=", "ANTHROPIC_API_KEY=", "OPENROUTER_API_KEY=",
+		"GITHUB_TOKEN=", "GH_TOKEN=", "GH_ENTERPRISE_TOKEN=", "GITLAB_TOKEN="}
 	if isolated {
 		dropped = append(dropped, "XDG_CONFIG_HOME=", "XDG_DATA_HOME=", "XDG_STATE_HOME=", "XDG_CACHE_HOME=")
 	}
