@@ -105,6 +105,7 @@ func TestEachFailureHasItsCodeAndNextStep(t *testing.T) {
 		"overflow, Gemini":       {400, `[{"error":{"message":"The input token count (8000) exceeds the maximum number of tokens allowed (4000)."}}]`, fault.ContextOverflow, "--max-total-bytes 15000,"},
 		"overflow, Anthropic":    {400, `{"error":{"message":"prompt is too long: 8,000 tokens > 4,000 maximum"}}`, fault.ContextOverflow, "--max-total-bytes 15000,"},
 		"overflow, one number":   {400, `{"error":"gpt-2024 has a maximum context length of 4000 tokens"}`, fault.ContextOverflow, "--max-total-bytes 9000,"},
+		"too little memory":      {500, `{"error":"model requires more system memory"}`, fault.Unavailable, "(HTTP 500)\npass --max-total-bytes 20000,"},
 		"overflow, no number":    {413, "", fault.ContextOverflow, "--max-total-bytes 20000,"},
 		"overflow, xAI":          {400, `{"code":"invalid argument","error":"This model's maximum prompt length is 4000 but the request contains 8000 tokens."}`, fault.ContextOverflow, "--max-total-bytes 15000,"},
 		"overflow, a decoder":    {400, `{"error":{"message":"The decoder prompt (length 8000) is longer than the maximum model length of 4000."}}`, fault.ContextOverflow, "--max-total-bytes 15000,"},
@@ -324,6 +325,24 @@ func TestOllamaIsAskedForMoreContextUntilItFits(t *testing.T) {
 	}
 }
 
+func TestOllamaMakesRoomForALongAnswerOnce(t *testing.T) {
+	var windows []int
+	session := open(t, "ollama", func(w http.ResponseWriter, r *http.Request) {
+		var request ollamaRequest
+		if json.NewDecoder(r.Body).Decode(&request) != nil || r.URL.Path == "/api/show" {
+			fmt.Fprint(w, `{}`)
+			return
+		}
+		windows = append(windows, request.Options.Window)
+		fmt.Fprintf(w, `{"message":{"content":"O"},"done":true,"done_reason":"length","prompt_eval_count":1000,"eval_count":%d}`, request.Options.Window-1000)
+	})
+	_, err := session.Send(t.Context(), strings.Repeat("ab", 2000))
+	expect(t, err, fault.AnswerCut, "reasons less")
+	if !slices.Equal(windows, []int{16384, 32768}) {
+		t.Errorf("got contexts of %d", windows)
+	}
+}
+
 // Each provider's own address is moved to loopback, beside another server.
 func TestAKeyGoesOnlyToItsOwnEndpoint(t *testing.T) {
 	for _, variable := range []string{KeyVariable, "GEMINI_API_KEY", "ANTHROPIC_API_KEY", "OPENROUTER_API_KEY"} {
@@ -395,4 +414,17 @@ func TestReasoningIsNeverTheReview(t *testing.T) {
 			t.Fatalf("got %q", got)
 		}
 	})
+}
+
+func TestReasoningEndsWhereTheAnswerStarts(t *testing.T) {
+	for _, c := range []struct{ reasoning, answer string }{
+		{"Musing</think>", "token: 1\nYes."},
+		{"", "token: 1\nIt ends at:\n\n</think>\n\nand so on."},
+		{"<think>x</think>", "Here it is.\n### Delivery proof\nseal 1: 0\n1. It keeps </think> there."},
+		{"<thought>x</thought>\n", "token: 1\nYes."},
+	} {
+		if got := withoutReasoning(c.reasoning + c.answer); got != c.answer {
+			t.Errorf("got %q, want %q", got, c.answer)
+		}
+	}
 }

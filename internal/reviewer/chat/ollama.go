@@ -71,14 +71,18 @@ func (ollama) complete(ctx context.Context, s *server, messages []message) (repl
 		got, err := streamOllama(ctx, s, messages, ollamaOptions{Window: window})
 		var refused *refusal
 		promptTooLong := errors.As(err, &refused) && refused.kind() == overflow
-		answerCrowded := err == nil && got.finish == finishLength && got.promptTokens() > window-answerTokens
+		answerCrowded := err == nil && got.finish == finishLength && (got.promptTokens() > window-answerTokens || got.usage.Total >= window)
 		if !promptTooLong && !answerCrowded {
 			return got, err
 		}
 		// Ollama gives no more than the model was trained for, and no text takes
 		// more than a token a byte.
 		trained := trainedWindow(ctx, s)
-		canGrow := window < sent+answerTokens && (trained == 0 || window < trained)
+		most := sent + answerTokens
+		if answerCrowded {
+			most = max(most, got.promptTokens()+longAnswerTokens)
+		}
+		canGrow := window < most && (trained == 0 || window < trained)
 		switch {
 		case canGrow:
 			window *= 2

@@ -11,6 +11,8 @@ import (
 const (
 	// answerTokens is the room that is kept for an answer and its reasoning.
 	answerTokens = 8192
+	// longAnswerTokens is the most room that is made for one that needs more.
+	longAnswerTokens = 3 * answerTokens
 	// bytesPerToken is on the low side for code, so estimates of tokens are high.
 	bytesPerToken = 3
 )

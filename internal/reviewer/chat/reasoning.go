@@ -2,26 +2,36 @@ package chat
 
 import "strings"
 
-const (
-	thinkOpen  = "<think>"
-	thinkClose = "</think>"
-)
+// answerStarts are how the answer to a review, and to a follow-up, is asked to start.
+var answerStarts = []string{"### Delivery proof", "token:"}
+
+// tagOf returns the name of the tags around a text's reasoning, and whether it has
+// the opening one.
+func tagOf(content string) (name string, opened bool) {
+	for _, name := range []string{"think", "thinking", "thought"} {
+		if strings.HasPrefix(strings.TrimSpace(content), "<"+name+">") {
+			return name, true
+		}
+	}
+	return "think", false
+}
 
 // withoutReasoning drops the reasoning that some servers put before an answer. It
 // ends at a closing tag, and may have no opening one. Both the reasoning and the
 // answer may quote that tag, when the change under review holds it.
 func withoutReasoning(content string) string {
-	opened := strings.HasPrefix(strings.TrimSpace(content), thinkOpen)
+	name, opened := tagOf(content)
+	closing := "</" + name + ">"
 	// No reasoning quotes the tag more often, and each one tried costs a pass.
 	const mostTags = 100
 	end := 0
 	for range mostTags {
-		at := strings.Index(content[end:], thinkClose)
+		at := strings.Index(content[end:], closing)
 		if at < 0 {
 			break
 		}
 		before := content[:end+at]
-		end += at + len(thinkClose)
+		end += at + len(closing)
 		if endsReasoning(before, content[end:]) {
 			return strings.TrimSpace(content[end:])
 		}
@@ -30,11 +40,17 @@ func withoutReasoning(content string) string {
 		return content
 	}
 	// The answer follows the tag on the same line, or there is none.
-	at := strings.LastIndex(content, thinkClose)
+	at := strings.LastIndex(content, closing)
+	for _, start := range answerStarts {
+		// A tag after the answer's start is one that it quotes.
+		if before := strings.LastIndex(content[:max(strings.LastIndex(content, start), 0)], closing); before >= 0 {
+			at = min(at, before)
+		}
+	}
 	if at < 0 {
 		return ""
 	}
-	return strings.TrimSpace(content[at+len(thinkClose):])
+	return strings.TrimSpace(content[at+len(closing):])
 }
 
 // endsReasoning tells the closing tag between two texts from a quotation of it.
@@ -45,7 +61,9 @@ func endsReasoning(before, after string) bool {
 	switch {
 	case opensFence(before) && opensFence(after):
 		return false // it stands in a code block
-	case lineAfter != "" && !strings.HasPrefix(lineAfter, "#"):
+	case strings.HasPrefix(before, "token:") && !strings.Contains(after, "token:"):
+		return false // the answer to a follow-up has begun
+	case lineAfter != "" && !strings.HasPrefix(lineAfter, "#") && !strings.HasPrefix(lineAfter, "token:"):
 		return false // it stands in a sentence
 	case lineBefore == "":
 		return true

@@ -84,6 +84,7 @@ const (
 	unknownModel
 	notFound
 	overflow
+	outOfMemory
 	filtered
 	rateLimited
 	unavailable
@@ -96,6 +97,7 @@ var (
 	// One request is more than a whole minute's tokens, so no wait would help.
 	overRateSigns = text.Pattern(`(?i)request too large.*\blimit:? [\d,]{3,}, requested`)
 	filterSigns   = text.Pattern(`(?i)"code"\s*:\s*"content_(?:filter|policy_violation)"|content management policy|(?:input|prompt) was flagged`)
+	memorySigns   = text.Pattern(`(?i)requires more system memory`)
 	// An error inside a 200 may have only a name for its status.
 	rateSigns   = text.Pattern(`(?i)rate.limit`)
 	busySigns   = text.Pattern(`(?i)overloaded`)
@@ -121,6 +123,8 @@ func (r *refusal) kind() kind {
 		return rateLimited
 	case r.status == http.StatusRequestEntityTooLarge, overflowSigns().MatchString(r.body):
 		return overflow
+	case memorySigns().MatchString(r.body):
+		return outOfMemory
 	case r.status/100 == 5, r.status == http.StatusOK && busySigns().MatchString(r.body):
 		return unavailable
 	case modelSigns().MatchString(r.body):
@@ -162,6 +166,9 @@ func (s *server) explain(err error, sent int) error {
 		return fault.New(fault.Rejected, "%s has no such API: %s", s.address, said).Try("check --endpoint, which for chat completions most often ends in /v1, and --model")
 	case overflow:
 		return errOverflow(said, sent, sizesIn(r.message))
+	case outOfMemory:
+		return fault.New(fault.Unavailable, "%s lacks the memory for this model and context: %s", host, said).
+			Try("pass --max-total-bytes %d, with --split for a code review; or choose a smaller --model", sizes{}.budget(sent))
 	case filtered:
 		return fault.New(fault.AnswerFiltered, "the content filter of %s refused the request: %s", host, said).Try(filterHint)
 	case rateLimited:

@@ -12,6 +12,7 @@ import (
 
 	"github.com/agy-review/agy-review/internal/fault"
 	"github.com/agy-review/agy-review/internal/reviewer"
+	"github.com/agy-review/agy-review/internal/text"
 )
 
 const (
@@ -124,8 +125,11 @@ func (s *server) judge(got reply, sent int) (string, error) {
 		return "", s.errStopped()
 	case got.finish == finishLength:
 		known := sizes{window: got.usage.Total, prompt: got.promptTokens()}
-		return "", fault.New(fault.AnswerCut, "the answer was cut off, at the model's limit on output or the end of its context").
-			Try("%s", known.smaller(sent))
+		cut := fault.New(fault.AnswerCut, "the answer was cut off, at the model's limit on output or the end of its context")
+		if got.usage.Output > answerTokens && got.usage.Output > known.prompt { // a smaller prompt would hardly help
+			return "", cut.Try("it had run to %s, so choose a --model that reasons less, or that has a higher limit", text.Count(got.usage.Output, "token"))
+		}
+		return "", cut.Try("%s", known.smaller(sent))
 	case got.finish == "content_filter" || got.refusal != "":
 		return "", fault.New(fault.AnswerFiltered, "the answer was withheld: %s", s.quote(cmp.Or(got.refusal, "a content filter stopped it"))).
 			Try(filterHint)
