@@ -413,3 +413,30 @@ func TestPublishWithoutTheFindings(t *testing.T) {
 		contains(t, f.ours()[0].body(), "ten times")
 	}, ".agy-review.toml", "share_findings = false\n")
 }
+
+func TestAFindingInOtherWordsGetsNoSecondThread(t *testing.T) {
+	onBothForges(t, func(t *testing.T, w *world, f *fakeForge) {
+		w.reworked("a.go:4 divides by zero.")
+		w.publish("")
+		w.sh("echo x >other.txt; git add -A; git commit -qm other; git push -q origin topic")
+		w.calling("open").blocking("a.go:4 This divides by zero.").review("--pr", "7")
+		contains(t, w.lastTurn(), "E1: [blocking] a.go:4 divides by zero.")
+		w.publish("")
+		equal(t, "threads", f.standing(), "a.go:0:4 open")
+		contains(t, f.summary().body(), "This divides by zero.")
+	})
+}
+
+func TestARerunInCIReportsWhatStands(t *testing.T) {
+	onBothForges(t, func(t *testing.T, w *world, f *fakeForge) {
+		w.reworked()
+		w.run(0, "receipts", "push")
+		job := w.forgeJob(f)
+		job.run(0, "receipts", "fetch")
+		spent := len(w.turns())
+		for _, format := range []string{"gitlab", "sarif", "github", "markdown"} {
+			contains(t, job.run(1, "code", "--uncovered", "--pr", "7", "--fail-on", "rework", "--format", format).stdout, "ten times too much")
+		}
+		equal(t, "turns", len(w.turns()), spent)
+	})
+}

@@ -92,6 +92,7 @@ func TestEachRoundCostsWhatChanged(t *testing.T) {
 	w.git("rebase", "-q", "main")
 	spent := len(w.turns())
 	equal(t, "after a clean rebase", w.uncovered().Status, result.Empty)
+	contains(t, w.run(0, "code", "--uncovered", "--format", "sarif").stdout, "oddly named")
 	equal(t, "turns", len(w.turns()), spent)
 
 	w.gateAdvance("sed -i.bak 's/000010 = compute/000010 = theirs/' f005.go; rm *.bak")

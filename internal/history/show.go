@@ -31,7 +31,7 @@ func (h History) Show(name string) (result.Result, error) {
 	if !ok || h.store.MadeHere(name) {
 		return result.Result{}, err
 	}
-	res := fromReceipt(stored)
+	res := FromReceipt(stored)
 	res.Receipt = new(h.store.Describe(stored))
 	return withFindings(res, stored), nil
 }
@@ -49,8 +49,8 @@ func (h History) pointAtFetched(err error) error {
 		Try("give an id from agy-review receipts list, such as the newest: agy-review receipts show %s", newest.ID)
 }
 
-// fromReceipt returns what a receipt alone says of its review.
-func fromReceipt(stored store.Stored) result.Result {
+// FromReceipt returns what a receipt alone says of its review.
+func FromReceipt(stored store.Stored) result.Result {
 	res := result.New(result.Reviewed)
 	res.Verdict = stored.Verdict
 	res.Model = stored.Model
@@ -130,7 +130,7 @@ func (h History) Shared(id string, others []store.Stored) (Review, bool) {
 		if err != nil {
 			continue
 		}
-		res := withFindings(fromReceipt(stored), stored)
+		res := withFindings(FromReceipt(stored), stored)
 		res.Receipt = new(h.store.Describe(stored))
 		return Review{Result: res, Next: Round{Decided: strings.Join(words.Decisions, "\n\n")}}, true
 	}

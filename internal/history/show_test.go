@@ -35,7 +35,7 @@ func TestAFetchedReworkNeverLooksClean(t *testing.T) {
 		"altered ledger":   {book: append(bytes.Clone(book), ' '), words: words, want: "unavailable", reason: "r.json.ledger was refused"},
 	} {
 		stored := store.Stored{Receipt: rework, Ledger: c.book, Findings: c.words}
-		res := withFindings(fromReceipt(stored), stored)
+		res := withFindings(FromReceipt(stored), stored)
 		if len(res.Findings) != 1 || res.Findings[0].Severity != result.Blocking || !strings.Contains(res.Reason, c.reason) {
 			t.Errorf("%s: got %+v", name, res)
 		}

@@ -42,6 +42,7 @@ func WithDiscussion(ctx context.Context, asked review.Request, remote string, nu
 			return asked, nil, err
 		}
 	}
+	asked.OfRequest = true
 	asked.Unattended = forge.InCI()
 	asked.Claims = tidy(req.Title + "\n\n" + req.Description)
 	asked.Decisions, notes, err = decisions(ctx, req)

@@ -27,6 +27,8 @@ type outcome struct {
 	// cited has, by a finding's id, the blob that its line is a line of. It lacks the
 	// findings whose words are not at hand.
 	cited map[string]string
+	// raisedBy has, by a finding's id, the first receipt that gave it.
+	raisedBy map[string]string
 }
 
 // outcomeOf runs the gate on a request, and refuses one that was not wholly reviewed.
@@ -61,7 +63,7 @@ func outcomeOf(ctx context.Context, repo *git.Repo, req request, o Options) (out
 	}
 	slices.SortStableFunc(found.Receipts, func(a, b store.Stored) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID)) })
 	r.receipts = reliedOn(r.gate, found.Receipts)
-	r.cited = citedBlobs(slices.Concat(found.Receipts, r.receipts))
+	r.cited, r.raisedBy = traceFindings(slices.Concat(found.Receipts, r.receipts))
 	return r, nil
 }
 
@@ -119,9 +121,11 @@ func reliedOn(g result.Gate, all []store.Stored) []store.Stored {
 	return relied
 }
 
-// citedBlobs takes each finding's blob from the last receipt that has the finding.
-func citedBlobs(receipts []store.Stored) map[string]string {
-	cited := make(map[string]string)
+// traceFindings returns each finding's blob, from the last receipt that has the
+// finding, and the id of the first.
+func traceFindings(receipts []store.Stored) (cited, raisedBy map[string]string) {
+	cited = make(map[string]string)
+	raisedBy = make(map[string]string)
 	for _, stored := range receipts {
 		book, err := ledger.Read(stored.Receipt, stored.Ledger)
 		if err != nil {
@@ -132,6 +136,7 @@ func citedBlobs(receipts []store.Stored) map[string]string {
 			continue
 		}
 		for _, f := range words.Findings {
+			raisedBy[f.ID] = cmp.Or(raisedBy[f.ID], stored.ID)
 			for _, file := range stored.Files {
 				if file.Path == f.Path {
 					cited[f.ID] = cmp.Or(file.New.Blob, file.Old.Blob)
@@ -139,7 +144,7 @@ func citedBlobs(receipts []store.Stored) map[string]string {
 			}
 		}
 	}
-	return cited
+	return cited, raisedBy
 }
 
 // blocked reports whether a REWORK stands against the change.

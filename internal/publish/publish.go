@@ -121,7 +121,11 @@ func (p publisher) postFindings(ctx context.Context, repo *git.Repo) (map[string
 		if err != nil {
 			return nil, err
 		}
-		if !found {
+		repeats, err := p.mayRepeat(ctx, diff, f, at)
+		if err != nil {
+			return nil, err
+		}
+		if !found || repeats {
 			continue
 		}
 		body := newFindingComment(f).String()
@@ -137,6 +141,23 @@ func (p publisher) postFindings(ctx context.Context, repo *git.Repo) (map[string
 		}
 	}
 	return onLines, nil
+}
+
+// mayRepeat reports whether an earlier review's finding of the same weight is open on
+// the same line, and has a thread. A model may well say that again in other words.
+func (p publisher) mayRepeat(ctx context.Context, diff requestDiff, f result.Finding, at forge.Position) (bool, error) {
+	for _, earlier := range p.outcome.gate.Findings {
+		hasThread := slices.ContainsFunc(p.posted.findings, func(t findingThread) bool { return t.comment.id == earlier.ID })
+		sameReview := p.outcome.raisedBy[earlier.ID] == p.outcome.raisedBy[f.ID]
+		if !hasThread || sameReview || earlier.Path != f.Path || earlier.Severity != f.Severity {
+			continue
+		}
+		place, found, err := diff.position(ctx, earlier)
+		if err != nil || found && place == at {
+			return found, err
+		}
+	}
+	return false, nil
 }
 
 // updateThreads resolves the thread of each finding that has closed, and reopens

@@ -42,11 +42,11 @@ func prepareCode(ctx context.Context, w workspace, t task, log *journal) (subjec
 	}
 	if r.Done {
 		log.tell("every changed file is covered, and no blocker vetoes")
-		return subject{}, nil
+		return subject{standing: &r.Standing}, nil
 	}
 	log.note(r.Notes...)
 	if r.Stuck && t.Unattended && t.spends() {
-		return subject{}, nil
+		return subject{standing: &r.Standing}, nil
 	}
 	if t.inputs.keptFacts && hasMoved(t, r) {
 		log.note("the facts are the last round's, and the change has moved since; if they no longer hold, pass --facts again")

@@ -27,6 +27,7 @@ type Request struct {
 	After          string // a review's id, or "last"
 	Uncovered      bool   // send only what the gate lacks
 
+	OfRequest bool     // it is of a pull request, whose threads must not be raised again
 	Claims    string   // a pull request's title and description
 	Decisions []string // from its replies; they join Decided, be that given or kept
 	// Unattended says that a job asks, and may ask again: it pays for no round that cannot help.

@@ -64,6 +64,9 @@ type task struct {
 
 func review(ctx context.Context, w workspace, t task, chosen reviewer.Reviewer, log *journal) (result.Result, error) {
 	s, err := prepare(ctx, w, t, log)
+	if s.standing != nil {
+		return *s.standing, err
+	}
 	if err != nil || len(s.batches) == 0 {
 		return result.New(result.Empty), err
 	}

@@ -17,7 +17,7 @@ import (
 func recall(ctx context.Context, w workspace, t task) (round.Round, error) {
 	decided, _ := t.change.Mask(t.inputs.Decided) // the brief reports the masks
 	decisions := history.Decisions(decided)
-	if !t.Uncovered && t.After == "" && len(decisions) == 0 {
+	if !t.Uncovered && t.After == "" && len(decisions) == 0 && !t.OfRequest {
 		return round.Round{}, nil
 	}
 	past, err := gatherPast(ctx, w, t)

@@ -23,6 +23,7 @@ type subject struct {
 	shown       []round.Earlier // the earlier findings, which the batches share out
 	fresh       bool            // no stored review may be reused
 	nextCommand string
+	standing    *result.Result // what earlier reviews say, if there are no batches
 	cites       cite.Subject   // what findings' places are checked against
 	next        *history.Round // what a code review hands on
 }

@@ -43,6 +43,8 @@ type Round struct {
 	Stuck  bool // every file is reviewed, and no answer could close a blocker
 	Fresh  bool // no stored review may be reused
 	Notes  []string
+	// Standing is the result if nothing is sent, as the round is done or stuck.
+	Standing result.Result
 }
 
 // An Earlier is a finding that a review is shown.
@@ -77,7 +79,7 @@ func (r Round) ChangedSince(files capture.Files) []string {
 }
 
 // WithDecisions returns the round of a review that follows no other, and has
-// decisions. It is shown every blocker that vetoes its change.
+// decisions or a pull request. It is shown every blocker that vetoes its change.
 func WithDecisions(ctx context.Context, past Past) (Round, error) {
 	report, err := past.assess(ctx, past.Change.Files, nil, nil)
 	if err != nil {

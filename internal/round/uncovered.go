@@ -22,7 +22,7 @@ import (
 func Uncovered(ctx context.Context, past Past, decisions []string) (Round, error) {
 	report, err := past.assess(ctx, asTheGateSees(past.Change.Files), nil, past.follows)
 	if err != nil || len(report.Failing()) == 0 {
-		return Round{Done: true}, err
+		return Round{Done: true, Standing: standingPass(report)}, err
 	}
 	r := Round{Seen: maps.Clone(past.Line.Seen), Questions: past.Line.Questions, Decisions: past.Line.Decisions, Fresh: report.Stale}
 	r.Single = past.Policy.SingleReview
@@ -38,6 +38,9 @@ func Uncovered(ctx context.Context, past Past, decisions []string) (Round, error
 		return e.Severity == result.Blocking && (e.Fixable || e.isDisputed(decisions))
 	}
 	r.Stuck = len(report.Uncovered) == 0 && !slices.ContainsFunc(r.Earlier, canClose)
+	if r.Stuck {
+		r.Standing = r.standingRework(past)
+	}
 	needed := r.needed(past, report)
 	if err := r.checkExclusions(past, needed); err != nil {
 		return Round{}, err
