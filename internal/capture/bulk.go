@@ -45,7 +45,7 @@ func bulkByName(file string) string {
 		}
 	}
 	for i, p := range bulkPatterns() {
-		if p.matches(parts, false) {
+		if p.matches(parts[len(parts)-1:], false) {
 			return bulkNames[i]
 		}
 	}

@@ -26,6 +26,9 @@ var textSuffixes = strings.Fields(`.cfg .conf .csv .gitignore .ini .md .po .prop
 // stray NUL does not make it so, and source code never is: that would let a
 // change hide its own code.
 func Binary(name string, content []byte) bool {
+	if isSource(name, content) {
+		return false
+	}
 	controls := 0
 	for _, b := range content {
 		if b < ' ' && (b < '\b' || b > '\r') && b != 0x1B {
@@ -33,7 +36,7 @@ func Binary(name string, content []byte) bool {
 		}
 	}
 	switch {
-	case controls*100 <= len(content), isSource(name, content), hasWideLines(content, controls):
+	case controls*100 <= len(content), hasWideLines(content, controls):
 		return false
 	case controls <= 8 && controls*4 <= len(content):
 		return !utf8.Valid(content)
