@@ -73,7 +73,7 @@ func (a assessor) withListing(f Finding, l Listing, vetoes []string) Finding {
 	f.Vetoes = slices.Compact(slices.Sorted(slices.Values(append(f.Vetoes, vetoes...))))
 	f.Fixable = f.Fixable && a.differsSince(l.Ledger)
 	said := a.words(l.Receipt.ID).Findings
-	if i := slices.IndexFunc(said, func(s result.Finding) bool { return s.ID == l.ID }); i >= 0 {
+	if i := slices.IndexFunc(said, func(s result.Finding) bool { return s.ID == l.ID && !ledger.IsUnread(s) }); i >= 0 {
 		f.Finding = said[i]
 		f.Unread = false
 	} else if f.Unread {

@@ -196,7 +196,7 @@ func (m *roundModel) uncover(newDecision bool) {
 
 func TestTheGateHoldsThroughRounds(t *testing.T) {
 	t.Parallel()
-	seeds := map[bool]uint64{false: 2, true: 60}[full()]
+	seeds := map[bool]uint64{false: 4, true: 200}[full()]
 	kinds := [][]string{{"--fresh"}, {"--split", "--max-total-bytes", "16000"}, {"--after", "last"}, {"--uncovered"}, {"--uncovered", "--max-total-bytes", "16000"}}
 	for seed := range seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

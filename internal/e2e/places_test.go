@@ -165,3 +165,16 @@ func TestAnOpenBlockerKeepsItsPlaceWhenLinesShift(t *testing.T) {
 	w.review("--base", "origin/main")
 	equal(t, "failing", gateFailing(w.gate(1)), "f000.go vetoed")
 }
+
+func TestABlockerWithNoWordsKeepsItsPlaceThroughRounds(t *testing.T) {
+	t.Parallel()
+	w := reworked(t)
+	w.sh("git push -q origin topic; agy-review receipts push")
+	mate := w.gateClone("--branch", "topic")
+	mate.run(0, "receipts", "fetch")
+	for range 2 {
+		mate.appendTo("f001.go", "more\n")
+		mate.calling("open").uncovered("--facts", "x")
+		contains(t, w.lastTurn(), "f000.go:11: Another reviewer found a fault")
+	}
+}

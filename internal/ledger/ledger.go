@@ -62,9 +62,15 @@ type Blocker struct {
 	Spot hunk.Spot    `json:"spot,omitempty"` // the stretch of that hunk around the line
 }
 
+const unreadText = "The words of this finding are unavailable here."
+
+// IsUnread reports whether a finding came from [Blocker.Unread], as one that a round
+// has carried over may have.
+func IsUnread(f result.Finding) bool { return f.Text == unreadText }
+
 // Unread returns the finding that stands for a blocker whose words are not at hand.
 func (b Blocker) Unread() result.Finding {
-	f := result.Finding{ID: b.ID, Severity: result.Blocking, Text: "The words of this finding are unavailable here.", Citation: result.None}
+	f := result.Finding{ID: b.ID, Severity: result.Blocking, Text: unreadText, Citation: result.None}
 	if b.File.Path != "" {
 		f.Citation = result.InChange
 		f.Path = b.File.Path

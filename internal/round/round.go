@@ -207,7 +207,7 @@ func (r *Round) show(ctx context.Context, past Past, report coverage.Report, f h
 	if r.shows(f.ID) {
 		return nil
 	}
-	e := Earlier{Finding: coverage.Finding{Finding: f.Finding, Receipt: f.Review}}
+	e := Earlier{Finding: coverage.Finding{Finding: f.Finding, Receipt: f.Review, Unread: ledger.IsUnread(f.Finding)}}
 	e.Fixable = len(r.ChangedSince(past.Change.Files)) > 0
 	e.heard = history.DecisionDigests(history.In(past.Store).Words(f.Review).Decisions)
 	stored, _ := past.Store.Receipt(f.Review) // without its ledger, the files say whether the change differs
