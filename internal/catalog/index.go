@@ -11,7 +11,7 @@ import (
 const MaxBytes = 64 << 20
 
 // header names the format. It changes whenever [Summarize] does.
-const header = "agy-review index 1\n"
+const header = "agy-review index 2\n"
 
 // Encode returns an index: the header, the CRC-32 of the rest, and the entries. A
 // number is four bytes, and a text or a list starts with its length. A gate reads
