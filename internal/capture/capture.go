@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/agy-review/agy-review/internal/config"
 	"github.com/agy-review/agy-review/internal/fault"
@@ -58,9 +59,10 @@ type Change struct {
 	repo      *git.Repo
 	old, new  *git.Tree
 	rules     *rules
-	masker    *secret.Masker // nil with NoRedact
-	keys      *sync.Map      // the hunk keys worked out so far, by their two blobs
-	differing int            // how many paths differ between the trees
+	masker    *secret.Masker            // nil with NoRedact
+	keys      *sync.Map                 // the hunk keys worked out so far, by their two blobs
+	commits   *atomic.Pointer[[]string] // once they have been listed
+	differing int                       // how many paths differ between the trees
 }
 
 // A File is one changed file.
@@ -136,14 +138,15 @@ func start(ctx context.Context, repo *git.Repo, tree string, o Options) (*Change
 	old := repo.Tree(tree)
 	layer, err := ReadConfig(ctx, old)
 	return &Change{
-		Trees:  Trees{Old: tree, New: tree},
-		Config: layer,
-		repo:   repo,
-		old:    old,
-		new:    old,
-		rules:  newRules(old, config.Resolve(layer), o),
-		masker: o.masker(),
-		keys:   new(sync.Map),
+		Trees:   Trees{Old: tree, New: tree},
+		Config:  layer,
+		repo:    repo,
+		old:     old,
+		new:     old,
+		rules:   newRules(old, config.Resolve(layer), o),
+		masker:  o.masker(),
+		keys:    new(sync.Map),
+		commits: new(atomic.Pointer[[]string]),
 	}, err
 }
 

@@ -11,13 +11,12 @@ import (
 // trees shows a change to package receipt, which is pure and takes no errors. It
 // keeps the first error, and all that it has worked out.
 type trees struct {
-	ctx     context.Context
-	source  Trees
-	keys    map[[2]receipt.Version]string
-	hunks   map[[2]receipt.Version][]capture.Hunk
-	digest  string
-	commits []string // nil until they are asked for
-	err     error
+	ctx    context.Context
+	source Trees
+	keys   map[[2]receipt.Version]string
+	hunks  map[[2]receipt.Version][]capture.Hunk
+	digest string
+	err    error
 }
 
 func newTrees(ctx context.Context, source Trees) *trees {
@@ -53,12 +52,9 @@ func (t *trees) Hunks(before, after receipt.Version) []capture.Hunk {
 }
 
 func (t *trees) Commits() []string {
-	if t.commits == nil {
-		commits, err := t.source.Commits(t.ctx)
-		t.err = cmp.Or(t.err, err)
-		t.commits = append([]string{}, commits...)
-	}
-	return t.commits
+	commits, err := t.source.Commits(t.ctx)
+	t.err = cmp.Or(t.err, err)
+	return commits
 }
 
 func (t *trees) Digest() string {
