@@ -48,7 +48,14 @@ func (c *Change) Hunks(ctx context.Context, before, after receipt.Version) ([]Hu
 	sides = append(sides, "") // the old side of an added file
 	var hunks []Hunk
 	for _, h := range hunk.Between(sides[1], sides[0]) {
-		hunks = append(hunks, Hunk{First: h.New.First + 1, Last: h.New.First + h.New.Count, Digest: h.Digest(), Lines: h.LineDigests(), cut: h})
+		hunks = append(hunks, Hunk{
+			First:   h.New.First + 1,
+			Last:    h.New.First + h.New.Count,
+			Digest:  h.Digest(),
+			Lines:   h.LineDigests(),
+			Marks:   h.Marks(),
+			Removes: h.Removes(),
+		})
 	}
 	return hunks, nil
 }
@@ -58,24 +65,9 @@ type Hunk struct {
 	First, Last int
 	Digest      string
 	Lines       []string // a digest of each changed line
-
-	cut hunk.Hunk // not masked, so only digests of it leave
+	Marks       hunk.Marks
+	Removes     bool // it takes a line away
 }
-
-// SpotAt returns the stretch of the hunk around a line of the new side.
-func (h Hunk) SpotAt(line int) hunk.Spot { return h.cut.SpotAt(line) }
-
-// Holds reports whether the hunk has all of a spot, unbroken.
-func (h Hunk) Holds(spot hunk.Spot) bool { return h.cut.Holds(spot) }
-
-// IsNear reports whether the hunk has most of a spot's lines.
-func (h Hunk) IsNear(spot hunk.Spot) bool { return h.cut.IsNear(spot) }
-
-// Trace returns where the hunk has most of a spot's lines, and how many.
-func (h Hunk) Trace(spot hunk.Spot) (line, shared int) { return h.cut.Trace(spot) }
-
-// Removes reports whether the hunk takes a line away.
-func (h Hunk) Removes() bool { return h.cut.Removes() }
 
 // ChangedLines returns the digests of the changed lines of some hunks, sorted.
 func ChangedLines(hunks []Hunk) []string {

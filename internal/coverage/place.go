@@ -97,12 +97,12 @@ func (a assessor) versions(f receipt.File) (base, now receipt.Version) {
 func (a assessor) hasPlace(before, after receipt.Version, l Listing) bool {
 	return slices.ContainsFunc(a.trees.Hunks(before, after), func(h capture.Hunk) bool {
 		if h.Digest != l.Hunk {
-			return h.Holds(l.Spot)
+			return h.Marks.Holds(l.Spot)
 		}
-		return h.IsNear(l.Spot) || before != l.File.Old && h.Removes()
+		return h.Marks.IsNear(l.Spot) || before != l.File.Old && h.Removes
 	})
 }
 
 func (a assessor) isNear(before, after receipt.Version, l Listing) bool {
-	return slices.ContainsFunc(a.trees.Hunks(before, after), func(h capture.Hunk) bool { return h.IsNear(l.Spot) })
+	return slices.ContainsFunc(a.trees.Hunks(before, after), func(h capture.Hunk) bool { return h.Marks.IsNear(l.Spot) })
 }

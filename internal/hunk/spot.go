@@ -26,10 +26,14 @@ type mark struct {
 	line   int // on the new side; a removed line has that of the next
 }
 
-func (h Hunk) marks() []mark {
+// Marks are all the lines of a hunk, as digests, among which a [Spot] is looked for.
+type Marks []mark
+
+// Marks returns the marks of the hunk.
+func (h Hunk) Marks() Marks {
 	lines := slices.DeleteFunc(strings.Split(h.Body, "\n"), func(line string) bool { return strings.HasPrefix(line, `\`) })
 	number := h.New.First + 1
-	var marks []mark
+	var marks Marks
 	if slices.ContainsFunc(lines[:min(contextLines, len(lines))], isChanged) {
 		marks = append(marks, mark{digest: edge, line: number})
 	}
@@ -50,8 +54,7 @@ func isChanged(line string) bool { return strings.HasPrefix(line, "+") || string
 
 // SpotAt returns the stretch around a line of the new side, or around the hunk's
 // nearest line.
-func (h Hunk) SpotAt(line int) Spot {
-	marks := h.marks()
+func (marks Marks) SpotAt(line int) Spot {
 	at := slices.IndexFunc(marks, func(m mark) bool { return m.line >= line })
 	if at < 0 {
 		at = len(marks) - 1
@@ -60,21 +63,20 @@ func (h Hunk) SpotAt(line int) Spot {
 }
 
 // Holds reports whether the hunk has all of a spot, unbroken.
-func (h Hunk) Holds(spot Spot) bool {
-	return len(spot) > 0 && strings.Contains(strings.Join(digests(h.marks()), " "), strings.Join(spot, " "))
+func (marks Marks) Holds(spot Spot) bool {
+	return len(spot) > 0 && strings.Contains(strings.Join(digests(marks), " "), strings.Join(spot, " "))
 }
 
 // IsNear reports whether the hunk has two thirds of a spot's lines. That tells a
 // place whose context was edited from the same edit somewhere else.
-func (h Hunk) IsNear(spot Spot) bool {
-	_, shared := h.Trace(spot)
+func (marks Marks) IsNear(spot Spot) bool {
+	_, shared := marks.Trace(spot)
 	return 3*shared >= 2*len(spot)
 }
 
 // Trace finds the stretch of the hunk that has most of a spot's lines. It returns
 // the middle one of those, on the new side, and how many of the spot's they are.
-func (h Hunk) Trace(spot Spot) (line, shared int) {
-	marks := h.marks()
+func (marks Marks) Trace(spot Spot) (line, shared int) {
 	for start, first := range marks {
 		if !slices.Contains(spot, first.digest) {
 			continue
@@ -97,7 +99,7 @@ func (h Hunk) Trace(spot Spot) (line, shared int) {
 // Removes reports whether the hunk takes a line away.
 func (h Hunk) Removes() bool { return strings.Contains("\n"+h.Body, "\n-") }
 
-func digests(marks []mark) []string {
+func digests(marks Marks) []string {
 	all := make([]string, len(marks))
 	for i, m := range marks {
 		all[i] = m.digest

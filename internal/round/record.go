@@ -101,7 +101,7 @@ func (j Judged) place(ctx context.Context, f result.Finding) (ledger.Blocker, er
 // in its words may have moved.
 func findHunk(hunks []capture.Hunk, f result.Finding, earlier []coverage.Listing) (string, hunk.Spot) {
 	for _, h := range hunks {
-		if i := slices.IndexFunc(earlier, func(l coverage.Listing) bool { return h.Holds(l.Spot) }); i >= 0 {
+		if i := slices.IndexFunc(earlier, func(l coverage.Listing) bool { return h.Marks.Holds(l.Spot) }); i >= 0 {
 			return h.Digest, earlier[i].Spot
 		}
 	}
@@ -110,18 +110,18 @@ func findHunk(hunks []capture.Hunk, f result.Finding, earlier []coverage.Listing
 	var bestLine, most int
 	for _, h := range hunks {
 		for _, l := range earlier {
-			line, shared := h.Trace(l.Spot)
+			line, shared := h.Marks.Trace(l.Spot)
 			if shared > most && (3*shared >= len(l.Spot) || h.Digest == l.Hunk) {
 				best, bestLine, most = h, line, shared
 			}
 		}
 	}
 	if most > 0 {
-		return best.Digest, best.SpotAt(bestLine)
+		return best.Digest, best.Marks.SpotAt(bestLine)
 	}
 	for _, h := range hunks {
 		if f.Line <= h.Last && h.First <= f.EndLine {
-			return h.Digest, h.SpotAt(f.Line)
+			return h.Digest, h.Marks.SpotAt(f.Line)
 		}
 	}
 	return "", nil
