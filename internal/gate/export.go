@@ -28,7 +28,5 @@ func Relevant(ctx context.Context, repo *git.Repo, base string, all []store.Stor
 	if err != nil {
 		return nil, err
 	}
-	line := history.NameLine(ctx, repo, aim.Selection, repo.Branch(ctx))
-	reviews := history.In(store.In(repo.CommonDir))
-	return coverage.Relevant(ctx, change.Files, change, attesting, func(id string) bool { return reviews.OfAnotherBranch(line, id) })
+	return coverage.Relevant(ctx, change.Files, change, attesting, history.OfAnotherBranch(ctx, repo, aim.Selection))
 }

@@ -3,7 +3,6 @@ package history
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/ledger"
@@ -145,13 +144,6 @@ func (h History) SaveRun(name LineName, checkout string, run Run) error {
 func (h History) LastHead(checkout string) string {
 	review, _ := h.Find(lastOn(checkout)) // with none, the branch is its own line
 	return review.Next.Selection.Head
-}
-
-// OfAnotherBranch reports whether a review was run here for another branch than a line's.
-func (h History) OfAnotherBranch(name LineName, id string) bool {
-	review, _ := h.Find(id) // one from elsewhere names no branch
-	branch, named := strings.CutPrefix(review.Next.Line, "refs/heads/")
-	return named && name.Branch() != "" && !name.Had(branch)
 }
 
 // Words returns what a review said, if it was run on this machine.

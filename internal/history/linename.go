@@ -9,6 +9,7 @@ import (
 
 	"github.com/agy-review/agy-review/internal/capture"
 	"github.com/agy-review/agy-review/internal/git"
+	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/receipt"
 )
 
@@ -77,6 +78,18 @@ func NameLine(ctx context.Context, repo *git.Repo, s capture.Selection, checkout
 		return nameDetached(ctx, repo, commit) // it is no commit of this branch
 	}
 	return nameRef(ctx, repo, "refs/heads/"+checkout)
+}
+
+// OfAnotherBranch returns a test for a review that was run here for another branch
+// than a selection's, as of an experiment that was never committed.
+func OfAnotherBranch(ctx context.Context, repo *git.Repo, s capture.Selection) func(id string) bool {
+	name := NameLine(ctx, repo, s, repo.Branch(ctx))
+	reviews := In(store.In(repo.CommonDir))
+	return func(id string) bool {
+		review, _ := reviews.Find(id) // one from elsewhere names no branch
+		branch, named := strings.CutPrefix(review.Next.Line, "refs/heads/")
+		return named && name.Branch() != "" && !name.Had(branch)
+	}
 }
 
 func nameRef(ctx context.Context, repo *git.Repo, ref string) LineName {

@@ -25,11 +25,10 @@ func choose(ctx context.Context, repo *git.Repo, w work) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	pushed, err := traceWork(ctx, repo, w.commit, whole.change)
+	pushed, err := traceWork(ctx, repo, w, whole.change)
 	if err != nil {
 		return nil, err
 	}
-	pushed.isOfAnotherBranch = ofAnotherBranch(ctx, repo, w)
 	chosen, err := whole.needed(ctx, pushed)
 	if err != nil {
 		return nil, err
@@ -52,22 +51,13 @@ func choose(ctx context.Context, repo *git.Repo, w work) ([]string, error) {
 }
 
 func chooseForFirstPush(ctx context.Context, repo *git.Repo, w work) ([]string, error) {
-	pushed, err := traceWork(ctx, repo, w.commit, nil)
+	pushed, err := traceWork(ctx, repo, w, nil)
 	if err != nil {
 		return nil, err
 	}
-	pushed.isOfAnotherBranch = ofAnotherBranch(ctx, repo, w)
 	found, err := store.In(repo.CommonDir).Receipts()
 	own := slices.DeleteFunc(found.Receipts, func(r store.Stored) bool { return !pushed.owns(r) })
 	return ids(own), err
-}
-
-// ofAnotherBranch returns a test for a review that was run here for another branch
-// than the pushed one, as of an experiment that was never committed.
-func ofAnotherBranch(ctx context.Context, repo *git.Repo, w work) func(id string) bool {
-	line := history.NameLine(ctx, repo, capture.Selection{Head: w.Source}, repo.Branch(ctx))
-	reviews := history.In(store.In(repo.CommonDir))
-	return func(id string) bool { return reviews.OfAnotherBranch(line, id) }
 }
 
 // A state is one version of a path.
@@ -86,10 +76,12 @@ type trace struct {
 	isOfAnotherBranch func(id string) bool
 }
 
-// traceWork follows the commits that lead to tip from a change's base. With no
+// traceWork follows the commits that lead to the pushed one from a change's base. With no
 // change, it follows all of them.
-func traceWork(ctx context.Context, repo *git.Repo, tip git.Commit, change *capture.Change) (trace, error) {
+func traceWork(ctx context.Context, repo *git.Repo, w work, change *capture.Change) (trace, error) {
+	tip := w.commit
 	t := trace{paths: map[string]bool{}, starts: map[state]bool{}, results: map[state]bool{}, elsewhere: map[state]bool{}}
+	t.isOfAnotherBranch = history.OfAnotherBranch(ctx, repo, capture.Selection{Head: w.Source})
 	var notBase []string
 	if change != nil {
 		notBase = []string{"^" + change.BaseTip.ID}
