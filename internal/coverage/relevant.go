@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/agy-review/agy-review/internal/capture"
-	"github.com/agy-review/agy-review/internal/ledger"
 	"github.com/agy-review/agy-review/internal/steps"
 	"github.com/agy-review/agy-review/internal/store"
 	"github.com/agy-review/agy-review/receipt"
@@ -31,11 +30,14 @@ func Relevant(ctx context.Context, files capture.Files, source Trees, all []stor
 	closers := make(map[string][]string) // by the id of the receipt whose blocker they close
 	var queue []string
 	for _, r := range all {
-		l, _ := ledger.Read(r.Receipt, r.Ledger) // without one, only its files count
 		if slices.ContainsFunc(r.Files, matters) || slices.Contains(rounds, r.ID) || slices.ContainsFunc(a.listings(&r.Receipt), bears) {
 			queue = append(queue, r.ID)
 		}
-		for _, closing := range l.Closed {
+		book := a.pool.ledgers[r.ID]
+		if book == nil {
+			continue
+		}
+		for _, closing := range book.Closed {
 			for _, id := range closing.Of {
 				closers[id] = append(closers[id], r.ID)
 			}

@@ -39,9 +39,12 @@ func (h History) Show(name string) (result.Result, error) {
 // pointAtFetched tells a clone that has run no review how to read another's. It
 // shows none unasked, as the newest may be of any branch.
 func (h History) pointAtFetched(err error) error {
-	found, _ := h.store.Receipts() // it is only a hint
 	var failure *fault.Error
-	if !errors.As(err, &failure) || failure.Code != fault.NotFound || len(found.Receipts) == 0 {
+	if !errors.As(err, &failure) || failure.Code != fault.NotFound {
+		return err
+	}
+	found, _ := h.store.Receipts() // it is only a hint
+	if len(found.Receipts) == 0 {
 		return err
 	}
 	newest := found.Receipts[len(found.Receipts)-1]

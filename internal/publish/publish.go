@@ -121,11 +121,14 @@ func (p publisher) postFindings(ctx context.Context, repo *git.Repo) (map[string
 		if err != nil {
 			return nil, err
 		}
+		if !found {
+			continue
+		}
 		repeats, err := p.mayRepeat(ctx, diff, f, at)
 		if err != nil {
 			return nil, err
 		}
-		if !found || repeats {
+		if repeats {
 			continue
 		}
 		body := newFindingComment(f).String()
