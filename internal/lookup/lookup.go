@@ -7,9 +7,9 @@
 //	old PATH[:FROM-TO]     lines before the change
 //	diff PATH[:FROM]       the diff of a changed file that was not sent
 //
-// The PATH of a search may be a glob. A request that cannot be served gets one line that says why. Every line of a
-// reply that comes from outside is indented or numbered, so none can pass for a
-// banner or a seal.
+// The PATH of a search may be a glob. A request that cannot be served gets one
+// line that says why. Every line of a reply that comes from outside is indented or
+// numbered, so none can pass for a banner or a seal.
 package lookup
 
 import (
