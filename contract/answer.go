@@ -1,6 +1,10 @@
 package contract
 
-import "cmp"
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
 
 // A Verdict is the reviewer's advice.
 type Verdict string
@@ -54,20 +58,61 @@ type Review struct {
 // Parse reads an answer that was asked for in the given shape. An error says, in
 // one short clause, what is unclear.
 func Parse(answer string, shape Shape) (Review, error) {
-	r := read(answer, shape)
-	if r.unclear != nil {
-		return Review{}, r.unclear
+	sections := split(answer)
+	stated, reason, err := findVerdict(sections)
+	if err != nil {
+		return Review{}, err
 	}
-	return r.Review, nil
+	found := make(map[sectionKind][]string)
+	whole := false
+	for i, s := range sections {
+		findings, err := s.findings(stated)
+		if err != nil {
+			return Review{}, err
+		}
+		found[s.kind] = append(found[s.kind], findings...)
+		// An empty section at the very end is one that was cut off.
+		whole = whole || s.kind == blocking && (!s.blank || i+1 < len(sections))
+	}
+	if !whole {
+		return Review{}, errors.New("the answer has no Blocking section, so it may have been cut off")
+	}
+	earlier, err := readStatuses(sections, shape.Earlier)
+	if err != nil {
+		return Review{}, err
+	}
+	r := Review{
+		Verdict:     stated.Beside(len(found[blocking])),
+		Stated:      stated,
+		Reason:      reason,
+		Blocking:    found[blocking],
+		NonBlocking: found[nonBlocking],
+		Questions:   found[questions],
+		Earlier:     earlier,
+	}
+	if err := r.checkReservation(); err != nil {
+		return Review{}, err
+	}
+	return r, nil
 }
 
 // ParseFirst is [Parse] for an answer that can still be restated. It also refuses a
 // passing verdict beside a blocking finding that is not in the form asked for, as
 // "1. It leaks." and "1. It is sound." differ only in meaning.
 func ParseFirst(answer string, shape Shape) (Review, error) {
-	r := read(answer, shape)
-	if err := cmp.Or(r.unclear, r.unconfirmed); err != nil {
-		return Review{}, err
+	r, err := Parse(answer, shape)
+	if err != nil || r.Verdict == r.Stated {
+		return r, err
 	}
-	return r.Review, nil
+	for _, s := range split(answer) {
+		if s.kind == blocking && len(s.lines) > 0 && s.lines[0].isAsAsked() {
+			return r, nil
+		}
+	}
+	return Review{}, fmt.Errorf("the verdict is %s, but %s stands under Blocking", r.Stated, quote(r.Blocking[0]))
+}
+
+// allFindings returns the findings and the questions.
+func (r Review) allFindings() []string {
+	return slices.Concat(r.Blocking, r.NonBlocking, r.Questions)
 }

@@ -56,8 +56,6 @@ func TestAClearAnswerIsReadAtOnce(t *testing.T) {
 		{review("SHIP\nThe guard at a.go:12 covers it.", "none", "none"), 0, 0},
 		{review("SHIP - it is right, as\nthe guard at a.go:12 covers it.", "none", "none"), 0, 0},
 		{review("SHIP - it is right, but a.go:3 has a typo.", "none", "1. a.go:3 has a typo."), 0, 1},
-		{review("REWORK", "**a.go**\n1. a.go:3 leaks\n2. a.go:9 races\n\n**b.go**\n3. b.go:5 overflows", "none"), 3, 0},
-		{review("REWORK", "- a.go\n  - a.go:3 leaks\n  - a.go:9 races", "none"), 2, 0},
 		{review("REWORK", "**[High]** a.go:3 leaks\n**[Low]** b.go:5 races", "none"), 2, 0},
 	} {
 		r, err := contract.ParseFirst(c.answer, contract.Shape{})
@@ -78,6 +76,8 @@ func TestAFindingOutOfPlaceIsADoubt(t *testing.T) {
 		review("SHIP - fine.\nHowever, Query builds SQL from input.", "none", "none"),
 		review("SHIP - fine. However, a.go:3 builds SQL from input.", "none", "none"),
 		review("REWORK", "1. a.go:3 leaks\n\n#### Nits\n1. a.go:5 has a typo", "none"),
+		review("REWORK", "**a.go**\n1. a.go:3 leaks\n2. a.go:9 races\n\n**b.go**\n3. b.go:5 overflows", "none"),
+		review("REWORK", "- a.go\n  - a.go:3 leaks\n  - a.go:9 races", "none"),
 		review("REWORK", "**a.go**\n1. Line 3 leaks\n2. Line 9 races", "none"),
 	} {
 		if r, err := contract.Parse(answer, contract.Shape{}); err == nil {

@@ -14,6 +14,7 @@ import (
 type writer struct {
 	*rand.Rand
 	markers int
+	grouped bool // some findings stand under the name of their file
 }
 
 // A written review holds findings that each have a marker of their own.
@@ -63,6 +64,7 @@ func (w *writer) finding() string {
 
 func (w *writer) list(n int) (body string, findings []string) {
 	form := w.pick(findingForms...)
+	w.grouped = w.grouped || strings.Contains(form, "f.go")
 	body = w.pick("", "", "Some problems:\n\n")
 	if strings.HasPrefix(form, "|") {
 		body += "| # | Finding |\n|---|---|\n"
@@ -125,7 +127,7 @@ func (w *writer) review() written {
 	default:
 		r.stray = nil
 	}
-	r.clear = r.clear && r.stray == nil
+	r.clear = r.clear && r.stray == nil && !w.grouped
 	parts = append(parts, fmt.Sprintf(label, "Earlier findings")+status)
 	r.answer = opening + fmt.Sprintf(label, "Verdict") + verdict + "\n\n" + strings.Join(parts, "\n")
 	if w.IntN(8) == 0 {

@@ -48,10 +48,7 @@ func bareRequests(sections []section) []string {
 func (s section) requests() []string {
 	var all []string
 	for _, l := range s.lines {
-		request := item{text: text.Unticked(l.body)}
-		if !l.isFence() && !request.isNone() && !echoLine().MatchString(l.body) {
-			all = append(all, request.text)
-		}
+		all = append(all, text.Unticked(l.body))
 	}
 	return all
 }

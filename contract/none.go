@@ -1,115 +1,81 @@
 package contract
 
 import (
-	"slices"
+	"fmt"
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-var (
-	// plainNone is the words of a "none". Other ways to say it cost a restatement.
-	plainNone = text.Pattern(`^(?:p\d )?(?:there are )?(?:(?:none|n a|nothing|no (?:blocking |further )?(?:` + faults + `|bugs|blockers|concerns|questions))` +
-		`(?: blocking| (?:were )?(?:found|identified|noted|observed)| to report| at this time| in the (?:diff|changes)| that affect correctness)*)?` +
-		`(?: ?(?:it|the change) (?:is|looks) (?:small|correct))?$`)
-	// allClear lets a restatement leave an item out. It passes no answer by itself.
-	allClear = text.Pattern(`(?i)\b(?:no|nothing|zero) (?:blocking )?(?:block(?:s|ers?)|issues?|findings?|problems?)(?: in |\pP|$)|` +
-		`^\W*(?:it|everything|the change) (?:is|looks) (?:safe|correct|fine|good)\b`)
-	negative     = text.Pattern(`(?i)\b(?:no|none|nothing|not)\b|n't`)
-	reservation  = text.Pattern(`(?i)\b(?:but|except|however|(?:al)?though|unless|apart from)\b`)
-	english      = text.Pattern(`(?i)\b(?:the|is|its?)\b`)
-	namesCode    = text.Pattern("\\w\\(|`| [A-Z][a-z]")
-	terseOpening = text.Pattern(`^\PL*(?:\pL{2,12} )?\pL{1,12}[*_]*(?:$|[.,!][*_]*(?:\s|$)|[。，、]| \p{Pd})`)
-	sentenceEnd  = text.Pattern(`[.!][*_]*\s|\s\p{Pd}\s|[\n。]`)
+// The parts of a plain "none", as in "I found | no new issues | so far. | It is small."
+// They are closed lists: any other way to say it costs a restatement.
+const (
+	noneSubject = `(?:there|i) \w+ `
+	noneItself  = `no|none|nothing|nil|n/?a|0|not applicable|no (?:comments|errors|faults)|none that [\w ]+|no (?:\w+[ -])?(?:blocking )?(?:` + faults + `|blocker|question|nit|suggestion)s?`
+	noneTail    = `(?:were |was )?(?:found|identified|noted|observed|detected)|blocking|new|here|(?:to|so|at|from) (?:this )?\w+|(?:in|for|with) th\w+(?: \w+){1,2}`
+	noneReason  = `(?:it |all |the (?:change|fix) )?(?:is |looks )?(?:small|straightforward|correct|good)`
+	marks       = `[^\pL\pN?]*`
 )
 
-// isNone reports whether an item plainly says that there is nothing to report.
-func (it item) isNone() bool {
-	return isShort(it.text, 16) && !strings.Contains(it.text, "?") && plainNone().MatchString(strings.Join(words(it.text), " "))
+var (
+	plainNone = text.Pattern(fmt.Sprintf(`(?i)^%[1]s(?:P\d%[1]s)?(?:(?:%s)?(?:%s)(?: (?:%s))*%[1]s)?(?:%[5]s%[1]s)?$`,
+		marks, noneSubject, noneItself, noneTail, noneReason))
+
+	// These only raise a doubt. None of them passes an answer.
+	reassuring  = text.Pattern(`(?i)\b(?:no|none|nothing|not|zero|safe|fine|good|correct|clear)\b|n't`)
+	allClear    = text.Pattern(`(?i)\b(?:no|nothing) (?:blocking )?(?:block|blocker|` + faults + `)s?(?: in |\pP|$)`)
+	reservation = text.Pattern(`(?i)\b(?:but|except|however|(?:al)?though|unless)\b`)
+	english     = text.Pattern(`(?i)^a |\b(?:the|is|its?|of|to|for)\b|ing\b`)
+	namesCode   = text.Pattern("\\w\\(|`| [A-Z][a-z]")
+)
+
+// isNone reports whether s plainly says that there is nothing to report.
+func isNone(s string) bool {
+	return isShort(s, 16) && plainNone().MatchString(plain(s)) && !reservation().MatchString(s)
 }
 
-func (it item) firstSentence() item { return item{text: sentenceEnd().Split(it.text, 2)[0]} }
+func (it item) isNone() bool { return isNone(it.text()) }
 
-// opensTersely reports whether an item opens as "Keine" and "Keine Fragen, ..." do.
-func (it item) opensTersely() bool {
-	opening := terseOpening().FindString(it.text)
-	return opening != "" && !english().MatchString(opening)
+// firstSentence returns what s says first, after any place that opens it.
+func firstSentence(s string) string {
+	return sentenceEnd().Split(strings.TrimLeft(afterPlace(s), "`*"+separators), 2)[0]
 }
 
-// denies reports whether an item may say that nothing is wrong.
-func (it item) denies() bool {
-	opening := it.firstSentence()
-	return opening.isNone() || it.opensTersely() || negative().MatchString(opening.text)
-}
-
-// isAllClear reports whether the first thing that an item says, after any place, is
-// that nothing is wrong.
-func (it item) isAllClear() bool {
-	said := item{text: strings.TrimLeft(afterPlace(it.text), "`*"+separators)}
-	return allClear().MatchString(said.firstSentence().text) && !reservation().MatchString(it.text)
-}
-
-// givesReasonsForNone reports whether some lines say "none", and then announce a list
-// that is not one of faults: "None. I checked:".
-func givesReasonsForNone(lines []line) bool {
-	list := slices.IndexFunc(lines, line.isListed)
-	if list < 1 || !lines[list-1].isCaption() {
-		return false
-	}
-	opening := newItem(lines[:list])
-	sentences := sentenceEnd().Split(opening.text, -1)
-	announcesFaults := leadIn().MatchString(sentences[len(sentences)-1]) || reservation().MatchString(opening.text)
-	return (opening.firstSentence().isNone() || opening.opensTersely()) && !announcesFaults && !cites(opening.text)
+// isVague reports whether s may say that all is well: it cites no place at first, and
+// reassures, or is in a language whose reassurances would not show.
+func isVague(s string) bool {
+	return !opensWithPlace(s) && (reassuring().MatchString(firstSentence(s)) || !english().MatchString(s))
 }
 
 // mayBeNone reports whether an item may be a "none" in other words, or with more
-// words. That takes more of an item with a number or a title.
+// words. The more plainly it is marked as a finding, the shorter it must be for that.
 func (it item) mayBeNone() bool {
-	first := it.firstSentence()
+	said := it.text()
+	opening, _, _ := strings.Cut(firstSentence(said), ",")
 	switch {
-	case opensWithPlace(it.text):
+	case opensWithPlace(said) || strings.ContainsAny(said, "?？"):
 		return false
-	case it.form >= numbered:
-		return first.isNone() || it.opensTersely() && isShort(it.text, 1)
+	case isNone(opening):
+		return true
+	case it[0].form == prose:
+		return isVague(said) && isShort(firstSentence(said), 12) && !cites(firstSentence(said))
+	case it[0].form < numbered:
+		return isVague(said) && isShort(said, 4)
 	}
-	// "No test covers a.go:3" says too much to be a "none".
-	saysMore := (cites(first.text) || it.isMarked() && !isShort(first.text, 5)) && !it.isAllClear()
-	opening, _, _ := strings.Cut(it.text, " ")
-	return first.isNone() || it.opensTersely() || negative().MatchString(opening) && !saysMore
+	return isVague(said) && isShort(said, 1)
 }
 
 // isFault reports whether an item surely describes a fault. One that opens with no
-// place needs a number or a title, and English in which a denial would show.
+// place needs a number or a title.
 func (it item) isFault() bool {
+	said := it.text()
+	opening := firstSentence(said)
 	switch {
-	case !it.isMarked() || it.isAllClear():
+	case !it[0].isMarked() || allClear().MatchString(opening):
 		return false
-	case opensWithPlace(it.text):
+	case opensWithPlace(said):
 		return true
-	case it.form < numbered || !english().MatchString(it.text):
-		return false
 	}
 	// "1. None: load() returns None" is about a value.
-	return !it.denies() || namesCode().MatchString(it.firstSentence().text)
-}
-
-// doubtfulClaim returns what a restatement must keep of an item that may only be a
-// way to say "none". A place in the middle of a "none" is the reason for it.
-func (it item) doubtfulClaim(kind sectionKind, afterNone bool) claim {
-	c := claim{text: it.text, places: places(it.text, -1)}
-	switch {
-	case it.isAllClear():
-		c.places = openingPlaces(afterPlace(it.text))
-	case it.isFault() && !afterNone:
-		c.isFinding = true
-		c.section = kind
-	case opensWithPlace(it.text), it.isFault():
-		c.isFinding = true
-	case !it.denies() && !afterNone:
-		c.isFinding = it.form >= numbered || cites(it.text) || english().MatchString(it.text)
-	case afterNone && kind != blocking: // a closing remark, which keeps its places
-	case !reservation().MatchString(it.text):
-		c.places = openingPlaces(it.text)
-	}
-	return c
+	return it[0].form >= numbered && (!isVague(said) || namesCode().MatchString(opening) && english().MatchString(said))
 }

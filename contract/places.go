@@ -1,12 +1,17 @@
 package contract
 
 import (
+	"path"
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-var place = text.Pattern(`([\w./-]*[./][A-Za-z][\w-]*|\b[A-Z]\w*file|\bPLAN)` + "[`*]*" + `(?:[:：] ?L?|#L|,? \(?(?:at )?[Ll]ines? )(\d+)`)
+var (
+	place       = text.Pattern(`([\w./-]*[./][A-Za-z][\w-]*|\b[A-Z]\w*file|\bPLAN)` + "[`*]*" + `(?:[:：] ?L?|#L|,? \(?(?:at )?[Ll]ines? )(\d+)`)
+	openingTag  = text.Pattern(`^` + tag)
+	sentenceEnd = text.Pattern(`[.!][*_]*\s|\s\p{Pd}\s|[\n。]`)
+)
 
 // cites reports whether s names a line of a file.
 func cites(s string) bool { return place().MatchString(s) }
@@ -17,28 +22,50 @@ func opensWithPlace(s string) bool { return len(afterPlace(s)) < len(s) }
 // afterPlace returns s without the place that opens it, if one does.
 func afterPlace(s string) string {
 	at := place().FindStringIndex(s)
-	if at == nil || len(words(tag().ReplaceAllString(s[:at[0]], ""))) > 0 {
+	if at == nil || len(words(openingTag().ReplaceAllString(s[:at[0]], ""))) > 0 {
 		return s
 	}
 	return s[at[1]:]
 }
 
-// places returns up to n of the places that s cites, or all if n < 0, as "path:line".
-func places(s string, n int) []string {
+// places returns the places that s cites, as "name:line". Directories are left out,
+// as a model may give them one time and not the next.
+func places(s string) []string {
 	var all []string
-	for _, m := range place().FindAllStringSubmatch(s, n) {
-		all = append(all, strings.TrimLeft(m[1], "./_")+":"+m[2])
+	for _, m := range place().FindAllStringSubmatch(s, -1) {
+		all = append(all, strings.TrimLeft(path.Base(m[1]), "._")+":"+m[2])
 	}
 	return all
 }
 
-// openingPlaces returns the places that open a line or a sentence of s. A place
-// in the middle of a sentence is only evidence.
-func openingPlaces(s string) []string {
-	var all []string
-	for _, sentence := range sentenceEnd().Split(s, -1) {
+// placesIn returns the places that some texts cite.
+func placesIn(texts ...string) map[string]bool {
+	set := make(map[string]bool)
+	for _, p := range places(strings.Join(texts, "\n")) {
+		set[p] = true
+	}
+	return set
+}
+
+// firstPlace returns the first place that s cites, or "".
+func firstPlace(s string) string { return strings.Join(places(place().FindString(s)), "") }
+
+// placesAfterBut returns the places that follow a reservation in s.
+func placesAfterBut(s string) []string {
+	at := reservation().FindStringIndex(s)
+	if at == nil {
+		return nil
+	}
+	return places(s[at[0]:])
+}
+
+// raisedPlaces returns the places that open a later sentence of s, or follow a
+// reservation. A place in the middle of a sentence is only evidence.
+func raisedPlaces(s string) []string {
+	all := placesAfterBut(s)
+	for _, sentence := range sentenceEnd().Split(s, -1)[1:] {
 		if opensWithPlace(sentence) {
-			all = append(all, places(sentence, 1)...)
+			all = append(all, firstPlace(sentence))
 		}
 	}
 	return all

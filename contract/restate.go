@@ -3,20 +3,12 @@ package contract
 import (
 	"errors"
 	"fmt"
-	"path"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/text"
 )
-
-// A claim is a part of an answer that must outlast its restatement.
-type claim struct {
-	text      string
-	places    []string    // as "path:line"
-	isFinding bool        // it needs an item of its own, even if it cites no place
-	section   sectionKind // where it was clearly read, or 0
-}
 
 // ParseRestated reads second, which restates the unclear answer first. Besides
 // what [Parse] refuses, it refuses a restatement that softens a REWORK, closes an
@@ -29,144 +21,89 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 	if err != nil {
 		return Review{}, fmt.Errorf("the restatement is unclear too: %w", err)
 	}
-	original := read(first, shape)
-	if original.saysRework() && restated.Verdict.Passes() {
+	c := claimsOf(split(first))
+	if c.rework && restated.Verdict.Passes() {
 		return Review{}, errors.New("the restatement turns REWORK into a pass")
 	}
-	for i, outcome := range original.Earlier {
-		if now := restated.Earlier[i].Status; outcome.Status == Open && now != Open {
-			return Review{}, fmt.Errorf("the restatement turns earlier finding E%d from open to %s", i+1, now)
+	for i, outcome := range restated.Earlier {
+		if slices.Contains(c.open, i+1) && outcome.Status != Open {
+			return Review{}, fmt.Errorf("the restatement turns earlier finding E%d from open to %s", i+1, outcome.Status)
 		}
 	}
-	if err := checkPlaces(original.claims, restated); err != nil {
-		return Review{}, err
+	// What is known by these is no match for a finding that cites no place.
+	taken := placesIn(first)
+	maps.Copy(taken, sentencesIn(c.prose...))
+	known := placesIn(c.findings...)
+	for _, stray := range c.strays {
+		if !known[firstPlace(stray)] {
+			c.findings = append(c.findings, stray)
+		}
 	}
-	if err := checkCounts(original.claims, restated); err != nil {
-		return Review{}, err
+	if lost, ok := firstLost(c.findings, restated.allFindings(), taken); ok {
+		return Review{}, fmt.Errorf("the restatement loses the finding %s", lost)
 	}
-	if prose := leftOut(original.claims, second); prose != "" {
+	if lost, ok := firstLost(c.blockers, restated.Blocking, taken); ok {
+		return Review{}, fmt.Errorf("the restatement moves the finding %s out of Blocking", lost)
+	}
+	kept := placesIn(second)
+	for _, p := range c.places {
+		if !kept[p] {
+			return Review{}, fmt.Errorf("the restatement loses the finding at %s", text.Clip(p, 120))
+		}
+	}
+	if prose := leftOut(c.prose, second); prose != "" {
 		restated.Reason = strings.TrimSpace(restated.Reason + ` (The first answer also said: "` + prose + `")`)
 	}
 	return restated, nil
 }
 
-var refuses = text.Pattern(`(?i)\brework\b|` + refusal)
-
-// saysRework reports whether an answer gives REWORK anywhere, however unclear the rest is.
-func (r *reading) saysRework() bool {
-	for _, s := range r.sections {
-		for i, l := range append([]line{s.head}, s.lines...) {
-			if s.holdsFindings() || l.form == quoted && r.Stated != "" || echoLine().MatchString(l.body) {
-				continue
-			}
-			// The word may follow a label in any language.
-			_, afterLabel, _ := strings.Cut(strings.Replace(l.body, "：", ":", 1), ":")
-			labelled, _ := statedVerdict(newLine(afterLabel))
-			bare, _ := statedVerdict(newLine(l.body))
-			inOtherWords := s.kind == verdict && i == 1 && bare == "" && refuses().MatchString(l.body)
-			if labelled == Rework || bare == Rework || inOtherWords {
-				return true
-			}
+// firstLost names the first of some findings that has no match among the restated
+// ones. A finding is known by its first place. One with no place needs a match whose
+// first place and first sentence are not taken.
+func firstLost(findings, restated []string, taken map[string]bool) (name string, lost bool) {
+	matches := make(map[string]int)
+	for _, finding := range restated {
+		for p := range placesIn(finding) {
+			matches[p]++
+		}
+		if !taken[firstPlace(finding)] && !taken[bare(firstSentence(finding))] {
+			matches[""]++
 		}
 	}
-	return false
+	for _, finding := range findings {
+		key := firstPlace(finding)
+		if matches[key] == 0 {
+			return quote(finding), true
+		}
+		matches[key]--
+	}
+	return "", false
 }
 
-// placesIn returns the places that some texts cite, without their directories.
-func placesIn(texts ...string) map[string]bool {
-	set := make(map[string]bool)
-	for _, p := range places(strings.Join(texts, "\n"), -1) {
-		set[path.Base(p)] = true
-	}
-	return set
-}
-
-func checkPlaces(claims []claim, restated Review) error {
-	findings := slices.Concat(restated.Blocking, restated.NonBlocking, restated.Questions)
-	for _, outcome := range restated.Earlier {
-		findings = append(findings, outcome.Why)
-	}
-	inBlocking := placesIn(restated.Blocking...)
-	inFindings := placesIn(findings...)
-	inReason := placesIn(restated.Reason)
-	for _, c := range claims {
-		for i, p := range c.places {
-			name := path.Base(p)
-			isOwn := c.isFinding && i == 0
-			switch {
-			case !inFindings[name] && (isOwn || !inReason[name]):
-				return fmt.Errorf("the restatement loses the finding at %s", text.Clip(p, 120))
-			case isOwn && c.section == blocking && !inBlocking[name]:
-				return fmt.Errorf("the restatement moves the finding at %s out of Blocking", text.Clip(p, 120))
-			}
-		}
-	}
-	return nil
-}
-
-// checkCounts finds the loss of a finding that has no place, or shares its place.
-func checkCounts(claims []claim, restated Review) error {
-	var sure, claimed []string
-	blockers := 0
-	for _, c := range claims {
-		if c.isFinding {
-			claimed = append(claimed, c.text)
-		}
-		if c.isFinding && c.section != 0 {
-			sure = append(sure, c.text)
-		}
-		if c.isFinding && c.section == blocking {
-			blockers++
-		}
-	}
-	findings := len(sure)
-	counted := placesIn(sure...)
-	kept := slices.Concat(restated.Blocking, restated.NonBlocking, restated.Questions)
-	inClaimed := placesIn(claimed...)
-	inKept := make(map[string]bool)
-	for _, finding := range kept {
-		for _, first := range places(finding, 1) {
-			inKept[path.Base(first)] = true
-		}
-	}
-	for _, c := range claims {
-		own := ""
-		if len(c.places) > 0 {
-			own = path.Base(c.places[0])
-		}
-		switch {
-		case c.isFinding && c.section == 0 && !counted[own]:
-			findings++
-		case !c.isFinding && inKept[own] && !inClaimed[own]: // prose that became a finding fills no other's room
-			inClaimed[own] = true
-			findings++
-		}
-	}
-	if len(restated.Blocking) < blockers {
-		return fmt.Errorf("the restatement keeps %d of %s", len(restated.Blocking), text.Count(blockers, "blocking finding"))
-	}
-	if len(kept) < findings {
-		return fmt.Errorf("the restatement keeps %d of %s", len(kept), text.Count(findings, "finding"))
-	}
-	return nil
-}
-
-// leftOut returns, on one line, the prose that second does not repeat. A word or two,
-// as in "Keine" or "Ship it", describe no fault.
-func leftOut(claims []claim, second string) string {
-	repeated := make(map[string]bool)
-	for _, sentence := range sentenceEnd().Split(second, -1) {
-		repeated[strings.Join(words(sentence), " ")] = true
+// leftOut returns, on one line, the prose that second does not repeat.
+func leftOut(prose []string, second string) string {
+	repeated := sentencesIn(second)
+	isLost := func(sentence string) bool {
+		return !repeated[bare(sentence)] && isTelling(sentence)
 	}
 	var lost []string
-	for _, c := range claims {
-		sentences := sentenceEnd().Split(c.text, -1)
-		isLost := slices.ContainsFunc(sentences, func(sentence string) bool {
-			return !repeated[strings.Join(words(sentence), " ")] && (len(sentence) > 15 || !isShort(sentence, 2))
-		})
-		if isLost && !c.isFinding {
-			lost = append(lost, strings.Fields(c.text)...)
+	for _, said := range prose {
+		if slices.ContainsFunc(sentenceEnd().Split(said, -1), isLost) {
+			lost = append(lost, strings.Fields(said)...)
 		}
 	}
 	return strings.Join(lost, " ")
 }
+
+// sentencesIn returns the bare words of each telling sentence of some texts.
+func sentencesIn(texts ...string) map[string]bool {
+	set := make(map[string]bool)
+	for _, sentence := range sentenceEnd().Split(strings.Join(texts, "\n"), -1) {
+		set[bare(sentence)] = isTelling(sentence)
+	}
+	return set
+}
+
+// isTelling reports whether a sentence is long enough to describe a fault, as "Keine"
+// and "Ship it" are not.
+func isTelling(sentence string) bool { return len(sentence) > 15 || len(words(sentence)) > 2 }

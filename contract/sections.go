@@ -1,166 +1,121 @@
 package contract
 
 import (
-	"slices"
+	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-type sectionKind int
-
-// The kinds from deliveryProof on are in the order of labelPattern's groups.
-const (
-	preamble sectionKind = iota
-	unknown
-	deliveryProof
-	verdict
-	blocking
-	nonBlocking
-	questions
-	earlierFindings
-	need
-)
-
+// A section is a line that names it, and the lines below that one.
 type section struct {
 	kind  sectionKind
-	head  line // the line that opens it
-	lines []line
+	head  line
+	lines []line // but for those that can hide nothing
+	blank bool   // it has no lines at all
 }
 
-const faults = `(?:issues|findings|problems)`
-
-var (
-	// labelPattern is the name of a section, and then the rest of the line.
-	labelPattern = text.Pattern(`(?i)^(?:\d+[.)] )?(?:(delivery proof)|((?:\w+ )?verdict)|(block(?:ing|ers))|(non.?blocking)|((?:open )?questions)|(earlier findings)|(needs?))` +
-		`(?: ` + faults + `)?(?: ?\([^)]*\))? ?(?:$|[:：–—] ?(.*)|- (.*))`)
-	// looseHeading is another name for Blocking, in the group, or for Non-blocking.
-	looseHeading = text.Pattern(`(?i)^(?:(blocking ` + faults + ` .*|critical)|non.?blocking \w+s|advisory|nits|suggestions)$`)
-	// narrative is a heading that announces an account, and not findings.
-	narrative = text.Pattern(`(?i)^\W*(?:\w+ )?(?:summary|overview|conclusion|analysis|review)(?: of .*)?\W*$`)
-)
-
-// readLabel returns the section that l names, if any, and what follows the name.
-func readLabel(l line) (kind sectionKind, rest string) {
-	if l.form == quoted || l.margin > 1 {
-		return unknown, ""
-	}
-	m := labelPattern().FindStringSubmatch(plain(l.body))
-	if m == nil {
-		return unknown, ""
-	}
-	kind = deliveryProof + sectionKind(slices.IndexFunc(m[1:], func(name string) bool { return name != "" }))
-	rest = m[len(m)-2] + m[len(m)-1]
-	// Give the rest as it was written, where it can be found.
-	if _, raw, _ := strings.Cut(l.body, ":"); rest != "" && plain(raw) == rest {
-		rest = strings.TrimSpace(strings.TrimPrefix(raw, "** "))
-	}
-	return kind, rest
-}
+func (s section) holdsFindings() bool { return blocking <= s.kind && s.kind <= questions }
 
 // split cuts an answer into sections.
 func split(answer string) []section {
-	lines := readLines(answer)
-	sections := []section{{kind: preamble}}
-	for i, l := range lines {
-		var next line
-		if i+1 < len(lines) {
-			next = lines[i+1]
+	sections := []section{{kind: unknown}}
+	for _, l := range readLines(answer) {
+		if kind, rest, ends := sections[len(sections)-1].endsAt(l); ends {
+			sections = append(sections, section{kind: kind, head: l, blank: true})
+			l = newLine(rest)
 		}
-		if kind, rest, ends := sections[len(sections)-1].endsAt(l, next); ends {
-			sections = append(sections, section{kind: kind, head: l})
-			if rest == "" {
-				continue
-			}
-			lines[i] = newLine(rest)
-		}
-		current := &sections[len(sections)-1]
-		current.lines = lines[i-len(current.lines) : i+1]
+		sections[len(sections)-1].add(l)
 	}
 	return sections
 }
 
-func (s section) holdsFindings() bool {
-	return s.kind == blocking || s.kind == nonBlocking || s.kind == questions
+func (s *section) add(l line) {
+	if l.text == "" {
+		return
+	}
+	if s.kind == unknown && s.blank && s.head.isTitle() && earlierLabel().MatchString(l.body) {
+		s.kind = earlierFindings // whatever it is called
+	}
+	s.blank = false
+	if s.kind == verdict || s.holdsFindings() || !l.isAside() {
+		s.lines = append(s.lines, l)
+	}
 }
 
 // endsAt reports whether l opens another section. If so, it returns that one's kind,
 // and the part of l that belongs to its content.
-func (s section) endsAt(l, next line) (kind sectionKind, rest string, ends bool) {
+func (s section) endsAt(l line) (kind sectionKind, rest string, ends bool) {
 	kind, rest = readLabel(l)
-	bare, _ := statedVerdict(l)
+	alone, _ := statedVerdict(l)
 	switch {
-	case kind == verdict && (!s.holdsFindings() || namesVerdict(rest)):
-		return kind, rest, true
-	case bare != "" && s.kind <= deliveryProof:
+	case alone != "" && s.kind <= verdict:
 		return verdict, l.body, true
-	case kind != unknown && l.isListed(): // a finding, unless the labels are written as a list
-		return kind, rest, s.head.isListed() || s.kind == preamble
-	case kind != unknown && l.form != heading && s.head.form == heading && s.holdsFindings():
-		return unknown, rest, true // it may as well be a part of a finding
-	case kind != unknown:
+	case kind == unknown && s.isAbove(l):
+		return unknown, "", false
+	case kind == unknown:
+		kind = otherKind(l)
+		return kind, "", kind != unknown || l.form == heading && !s.takesTitle(l)
+	case kind == verdict && (namesVerdict(rest) || !s.holdsFindings()):
 		return kind, rest, true
-	case l.form != heading, s.holdsFindings() && s.head.form == heading && l.level > s.head.level:
-		return unknown, "", s.breaksAt(l, next)
+	case l.isListed(): // a finding, unless the labels are written as a list
+		return kind, rest, s.head.isListed()
 	}
-	switch m := looseHeading().FindStringSubmatch(plain(l.body)); {
-	case m == nil:
-		return unknown, "", !s.takesTitle(l, next)
-	case m[1] != "":
-		return blocking, "", true
-	}
-	return nonBlocking, "", true
+	return kind, rest, true
 }
 
-// breaksAt reports whether l, which is less than a section's heading, may still head
-// findings of another weight. Its form tells, whatever it says.
-func (s section) breaksAt(l, next line) bool {
-	isTitle := l.form == heading || l.form == boldTitle
-	if !s.holdsFindings() || l.margin > 0 || !isTitle && !l.isCaption() {
-		return false
+// isAbove reports whether s holds findings, and l is of a lower rank than its label.
+// A label that is no heading ranks as the third level, which the prompt asks for.
+func (s section) isAbove(l line) bool {
+	isLower := s.head.form == heading || l.isCaption() != strings.Contains(s.head.body, ":")
+	if l.form == heading {
+		isLower = l.level > cmp.Or(s.head.level, 3)
 	}
-	headsGroup := next.form == numbered && opensWithPlace(next.body) || next.isListed() && fileName().MatchString(l.body)
-	lines := s.afterCaption()
-	switch {
-	case isTitle && headsGroup && !cites(l.body) && !titleNumber().MatchString(l.body):
-		return true
-	case len(lines) == 0 || lines[0].form >= boldTitle: // its findings have titles
-		return false
-	case isTitle && (s.kind != blocking || l.form == boldTitle && s.head.form == boldTitle):
-		return true
-	}
-	return lines[0].isListed() && next.opensFindings()
+	return s.holdsFindings() && isLower
 }
 
-// afterCaption returns the section's lines, less one that announces the others.
-func (s section) afterCaption() []line {
-	if len(s.lines) > 0 && s.lines[0].isCaption() {
-		return s.lines[1:]
+// takesTitle reports whether the heading l, which [section.isAbove] did not claim, is
+// the title of a finding in s. Outside Blocking it may as well head something graver.
+func (s section) takesTitle(l line) bool {
+	if s.kind == unknown {
+		return l.level > s.head.level && !s.head.isAside()
 	}
-	return s.lines
+	isTitle := s.kind == blocking || s.holdsFindings() && titleNumber().MatchString(l.body)
+	lines := withoutLeadIn(append(s.lines, l))
+	return isTitle && lines[0].form == heading
 }
 
-// opensFindings reports whether l starts a list as findings are asked to.
-func (l line) opensFindings() bool {
-	return l.form == numbered || l.isListed() && opensWithPlace(l.body)
+var (
+	echoLine = text.Pattern(`(?i)^[\W_]*(?:seal|part \d+,? line) \d`)
+	// announcement is a greeting, or a heading above the whole review.
+	announcement = text.Pattern(`^\W*(?:[A-Za-z']+ ){0,4}(?i:review)(?: of(?: [a-z]+){1,3})?\W*$|^Findings$`)
+	// quotedVerdict is all that a quotation may hold outside the findings.
+	quotedVerdict = text.Pattern(`(?i)^\PL*(?:verdict)?\PL*(?:ship|rework)?$`)
+)
+
+// isAside reports whether l, outside the findings, can hide none.
+func (l line) isAside() bool {
+	return isNone(l.body) || echoLine().MatchString(l.body) || fenceLine().MatchString(l.body) || announcement().MatchString(l.body)
 }
 
-// takesTitle reports whether the heading l, which is not below the section's own,
-// is still the title of one of its findings.
-func (s section) takesTitle(l, next line) bool {
-	lines := s.afterCaption()
-	switch {
-	case s.kind == verdict:
-		return len(lines) == 0
-	case s.kind == unknown:
-		return l.level > s.head.level && next.form != heading && !narrative().MatchString(text.Head(s.head.body, 200))
-	case !s.holdsFindings() || l.level < s.head.level || narrative().MatchString(l.body):
-		return false
-	case titleNumber().MatchString(l.body):
-		return true
-	case s.kind != blocking && l.level <= max(s.head.level, 3) && !opensWithPlace(l.body):
-		return false // it may as well head something graver
+// checkUnasked doubts whatever stands outside the sections of a review.
+func (s section) checkUnasked() error {
+	// With nothing below it, a heading may itself be a finding.
+	if s.kind == unknown && s.blank && !s.head.isAside() || cites(s.head.body) {
+		return leftOver(s.head.body)
 	}
-	titled := len(lines) == 0 || lines[0].form == heading && lines[0].level <= l.level
-	return titled && (cites(l.body) || !next.opensFindings())
+	for i, l := range s.lines {
+		switch {
+		case l.form == quoted && quotedVerdict().MatchString(l.body):
+		case i == len(s.lines)-1 && l.isCaption() && s.head.text == "" && !cites(l.body): // "Here it is:"
+		default:
+			return leftOver(l.body)
+		}
+	}
+	return nil
+}
+
+func leftOver(said string) error {
+	return fmt.Errorf("%s has no clear place in the review", quote(said))
 }

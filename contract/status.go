@@ -2,6 +2,7 @@ package contract
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -10,8 +11,8 @@ import (
 
 var (
 	// statusLine's groups are the finding's number, a word that reopens it, the status and why.
-	statusLine = text.Pattern(`(?i)^\W*E(\d{1,6})\b(?:\W*[(\[][^)\]]*[)\]])?(?:\PL*\S+:\d+)?\PL*(?:still |(partly|partially|not) )?\PL?(fixed|open|answered)` +
-		"[`\"'”」]?" + `($| ?[\p{Pd}.,;:|(。，、；：（].*| (?:by|in|at) .*)`)
+	statusLine = text.Pattern(`(?i)^\W*E([1-9]\d{0,5})\b(?:\W*[(\[][^)\]]*[)\]])?(?:\PL*\S+:\d+)?\PL*(?:still |(partly|partially|not) )?\PL?(fixed|open|answered)` +
+		"[`\"'”」]?" + `($| ?[\p{Pd}.,;:|(。，、；：（].*| (?:by|in|at|with) .*)`)
 	earlierLabel = text.Pattern(`^\W*E\d+\b`)
 	// inPart is a reason that reopens its finding, and mayBeInPart one that may only
 	// describe code: "partially written files are removed".
@@ -19,83 +20,80 @@ var (
 	mayBeInPart = text.Pattern(`(?i)^\W*(?:only )?(?:partly|partially|in part)\b|\bstill open\b`)
 )
 
-// readStatuses reads what became of the earlier findings. A status may go on over
-// several lines.
-func (r *reading) readStatuses(lines []line) {
-	var entries [][]string
-	for _, l := range lines {
-		s := plain(l.body)
+// readStatuses reads what became of the n findings of the round before.
+func readStatuses(sections []section, n int) ([]Outcome, error) {
+	read := make(map[int]Outcome)
+	for _, it := range statusItems(sections) {
+		number, outcome, err := it.readStatus()
+		was, again := read[number]
 		switch {
-		case l.isFence():
-		case len(entries) == 0 || statusLine().MatchString(s) || l.standsApart(entries[len(entries)-1]):
-			entries = append(entries, []string{s})
-		default:
-			entries[len(entries)-1] = append(entries[len(entries)-1], s)
+		case err != nil:
+			return nil, err
+		case again && was.Status != outcome.Status:
+			return nil, fmt.Errorf("the answer calls earlier finding E%d both %s and %s", number, was.Status, outcome.Status)
+		case number > n && outcome.Why != "": // no such finding was given, so this may be a new one
+			return nil, leftOver(it.text())
+		}
+		read[number] = outcome
+	}
+	var all []Outcome
+	for number := 1; number <= n; number++ {
+		outcome, ok := read[number]
+		if !ok {
+			return nil, fmt.Errorf("the answer does not say whether earlier finding E%d is fixed, open or answered", number)
+		}
+		all = append(all, outcome)
+	}
+	return all, nil
+}
+
+// statusItems returns each status with the lines of its reason, and each other
+// thing that is said among the statuses.
+func statusItems(sections []section) []item {
+	var all []item
+	for _, s := range sections {
+		if s.kind != earlierFindings {
+			continue
+		}
+		for i, l := range s.lines {
+			if i == 0 || !l.goesOnWithStatus(s.lines[i-1]) {
+				all = append(all, nil)
+			}
+			all[len(all)-1] = append(all[len(all)-1], l)
 		}
 	}
-	for _, entry := range entries {
-		r.readStatus(entry)
-	}
+	return all
 }
 
-// standsApart reports whether l may say something new, and not why the status above
-// it was given.
-func (l line) standsApart(status []string) bool {
-	hasReason := len(status) > 1 || !isShort(status[0], 2)
-	switch {
-	case l.isWrapped(status[len(status)-1]):
-		return false
-	case l.margin > 0:
-		return hasReason && cites(l.body)
-	}
-	return hasReason || l.gap || l.isListed() || cites(l.body)
+// goesOnWithStatus reports whether l is more of the reason for the status above it.
+func (l line) goesOnWithStatus(previous line) bool {
+	awaitsReason := isShort(previous.body, 2) && !l.gap
+	isReason := !cites(l.body) && (l.margin > 0 || awaitsReason)
+	return !earlierLabel().MatchString(l.body) && (l.isWrapped() || isReason)
 }
 
-func (r *reading) readStatus(entry []string) {
-	whole := item{text: strings.Join(entry, " ")}
-	m := statusLine().FindStringSubmatch(entry[0])
-	n := 0
-	if m != nil {
-		n, _ = strconv.Atoi(m[1]) // it is a few digits
+// readStatus returns the number of the earlier finding that an item is about, and its
+// outcome. Beside an error, it returns what it could read of them.
+func (it item) readStatus() (int, Outcome, error) {
+	m := statusLine().FindStringSubmatch(plain(it[0].body))
+	if m == nil {
+		return 0, Outcome{}, fmt.Errorf("%s is not plainly the status of an earlier finding", quote(it.text()))
 	}
-	if n < 1 || n > len(r.Earlier) {
-		// A bare status of a finding that was never given says nothing.
-		bare := m != nil && len(entry) == 1 && strings.Trim(m[4], separators) == ""
-		if !bare && !whole.isNone() {
-			r.doubt("%s is not plainly the status of an earlier finding", quote(whole.text))
-			r.leftOverStatus(whole)
-		}
-		return
+	number, _ := strconv.Atoi(m[1]) // it is a few digits
+	parts := []string{m[4]}
+	for _, l := range it[1:] {
+		parts = append(parts, plain(l.body))
 	}
-	status := Status(strings.ToLower(m[3]))
-	why := strings.TrimLeft(m[4]+whole.text[len(entry[0]):], separators)
-	if m[2] != "" || inPart().MatchString(why) {
-		status = Open
+	outcome := Outcome{Status: Status(strings.ToLower(m[3])), Why: strings.TrimLeft(strings.Join(parts, " "), separators)}
+	if m[2] != "" || inPart().MatchString(outcome.Why) {
+		outcome.Status = Open
 	}
-	said := withoutCode(why)
-	if sign := cmp.Or(reservation().FindString(said), mayBeInPart().FindString(said)); status != Open && sign != "" {
-		r.doubt("the status of E%d may be taken back by %s", n, quote(sign))
-		r.leftOverStatus(whole)
+	if strings.EqualFold(m[2], "not") || menu().MatchString(outcome.Why) {
+		return number, outcome, fmt.Errorf("the status of E%d is not plainly fixed, open or answered", number)
 	}
-	if strings.EqualFold(m[2], "not") || menu().MatchString(why) {
-		r.doubt("the status of E%d is not plainly fixed, open or answered", n)
-		r.leftOverStatus(whole)
+	said := withoutCode(outcome.Why)
+	if sign := cmp.Or(reservation().FindString(said), mayBeInPart().FindString(said)); sign != "" && outcome.Status != Open {
+		return number, outcome, fmt.Errorf("the status of E%d may be taken back by %s", number, quote(sign))
 	}
-	was := r.Earlier[n-1].Status
-	if was != "" && was != status {
-		r.doubt("the answer calls earlier finding E%d both %s and %s", n, was, status)
-	}
-	if was != Open {
-		r.Earlier[n-1] = Outcome{Status: status, Why: why}
-	}
-}
-
-// leftOverStatus doubts an entry. The first place in an earlier finding's own entry is
-// that finding's, so a restatement need not repeat it, unless it follows a "but".
-func (r *reading) leftOverStatus(entry item) {
-	r.leftOver(entry, false)
-	c := &r.claims[len(r.claims)-1]
-	if len(c.places) > 0 && earlierLabel().MatchString(entry.text) && !reservation().MatchString(entry.text) {
-		c.places = c.places[1:]
-	}
+	return number, outcome, nil
 }

@@ -1,7 +1,9 @@
 package contract
 
 import (
-	"slices"
+	"cmp"
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/text"
@@ -12,8 +14,9 @@ const clauseStart = `(?:^|[.,;(–—] ?|\b(?:but|merge|ship) )`
 var (
 	// verdictWord is a verdict, and then nothing, punctuation or a new sentence.
 	verdictWord = text.Pattern("^[`\"'\\[「]*((?i:ship[ _,(-]+with[ _-]nits|ship|rework))[`\"'\\])」]*" +
-		`($| ?[.,;:!(–—―。，、；：！（－].*| -.*|-+ .*| [A-Z][a-z]*,? \S+ \S.*)`)
+		`($| ?[.,;:!(–—―。，、；：！（－].*| -.*|-+ .*| because .*| [A-Z][a-z]*,? \S+ \S.*)`)
 	anyVerdict = text.Pattern(`\b(?:SHIP WITH NITS|SHIP|REWORK)\b`)
+	stopSign   = text.Pattern(`[❌🚫⛔👎]`)
 	// menu is a reason that only goes on with the list of verdicts, or of statuses.
 	menu = text.Pattern(`(?i)^(?:or )?(?:ship(?: with nits)?|rework|open|answered)(?:$| ?[.,/|]| or\b)`)
 
@@ -45,71 +48,78 @@ func statedVerdict(l line) (Verdict, string) {
 	return Verdict(strings.ToUpper(m[1])), m[2]
 }
 
-// readVerdict reads a verdict and its reason.
-func (r *reading) readVerdict(lines []line) {
-	if len(lines) == 0 {
-		return
-	}
-	v, rest := statedVerdict(lines[0])
-	if v == "" {
-		rest = plain(lines[0].body)
-	}
-	parts := []string{rest}
-	for _, l := range lines[1:] {
-		other, _ := statedVerdict(l)
-		r.compareVerdicts(v, other)
-		// What follows the verdict's own sentence may be a finding.
-		before := parts[len(parts)-1]
-		afterReason := len(words(before)) > 0 && !l.isWrapped(before)
-		isLocated := cites(l.body) && (afterReason || l.isListed() || opensWithPlace(l.body))
-		if isLocated || v.Passes() && (l.isListed() || afterReason && reservation().MatchString(l.body)) {
-			r.leftOver(item{text: l.body, form: l.form}, isLocated && l.isListed())
+// findVerdict returns the one verdict of an answer, and its reason.
+func findVerdict(sections []section) (found Verdict, reason string, err error) {
+	for _, s := range sections {
+		if s.kind != verdict || len(s.lines) == 0 {
+			continue
 		}
+		v, why, err := readVerdict(s.lines)
+		switch {
+		case err != nil:
+			return "", "", err
+		case found == "":
+			found = v
+			reason = why
+		case v != found:
+			return "", "", twoVerdicts(found, v)
+		case cites(why):
+			return "", "", leftOver(why)
+		}
+	}
+	if found == "" {
+		return "", "", errors.New("the answer has no verdict")
+	}
+	return found, reason, nil
+}
+
+// readVerdict reads a verdict and its reason.
+func readVerdict(lines []line) (Verdict, string, error) {
+	v, reason := statedVerdict(lines[0])
+	hasReason := len(words(reason)) > 0
+	parts := []string{reason}
+	for _, l := range lines[1:] {
+		// What follows the verdict's own sentence may be a finding.
+		if l.isListed() || hasReason && !l.isWrapped() && (cites(l.body) || reservation().MatchString(l.body)) {
+			return "", "", leftOver(l.body)
+		}
+		hasReason = true
 		parts = append(parts, plain(l.body))
 	}
-	reason := strings.TrimLeft(strings.Join(parts, " "), separators)
+	reason = strings.TrimLeft(strings.Join(parts, " "), separators)
+	if v == "" || menu().MatchString(reason) {
+		return "", "", fmt.Errorf("the verdict %s is not plainly SHIP, SHIP WITH NITS or REWORK", quote(plain(lines[0].body)))
+	}
+	if v == Rework { // "REWORK: it cannot SHIP like this" is clear
+		return v, reason, nil
+	}
 	said := withoutCode(reason)
-	sign := condition().FindString(said)
-	switch {
-	case v == "" || menu().MatchString(said):
-		r.doubt("the verdict %s is not plainly SHIP, SHIP WITH NITS or REWORK", quote(plain(lines[0].body)))
-		r.claims = append(r.claims, claim{text: reason})
-	case v == Rework: // "REWORK: it cannot SHIP like this" is clear
-	case strings.ContainsAny(lines[0].body, "❌🚫⛔👎"):
-		r.doubt("the verdict %s is marked as refused", v)
-	case sign != "":
-		r.doubt("the verdict %s may be conditional or negated by %s", v, quote(strings.Trim(sign, separators)))
-		r.claims = append(r.claims, claim{text: reason})
-	default:
-		for _, other := range anyVerdict().FindAllString(said, -1) {
-			r.compareVerdicts(v, Verdict(other))
+	for _, other := range anyVerdict().FindAllString(said, -1) {
+		if Verdict(other) != v {
+			return "", "", twoVerdicts(v, Verdict(other))
 		}
 	}
-	r.compareVerdicts(v, r.Stated)
-	if r.Stated == "" {
-		r.Stated = v
-		r.Reason = reason
+	if sign := cmp.Or(condition().FindString(said), stopSign().FindString(lines[0].body)); sign != "" {
+		return "", "", fmt.Errorf("the verdict %s may be conditional or negated by %s", v, quote(strings.Trim(sign, separators)))
 	}
+	return v, reason, nil
+}
+
+func twoVerdicts(a, b Verdict) error {
+	return fmt.Errorf("the answer gives two verdicts, %s and %s", a, b)
 }
 
 // checkReservation doubts a passing verdict whose "but" cites a place that no finding does.
-func (r *reading) checkReservation() {
-	at := reservation().FindStringIndex(r.Reason)
-	if at == nil || !r.Stated.Passes() {
-		return
+func (r Review) checkReservation() error {
+	raised := placesAfterBut(r.Reason)
+	if raised == nil || r.Stated == Rework {
+		return nil
 	}
-	but := r.Reason[at[0]:]
-	found := placesIn(slices.Concat(r.Blocking, r.NonBlocking, r.Questions)...)
-	for p := range placesIn(but) {
+	found := placesIn(r.allFindings()...)
+	for _, p := range raised {
 		if !found[p] {
-			r.leftOver(item{text: but}, false)
-			return
+			return fmt.Errorf("the verdict has a reservation about %s, which no finding cites", quote(p))
 		}
 	}
-}
-
-func (r *reading) compareVerdicts(v, other Verdict) {
-	if v != "" && other != "" && other != v {
-		r.doubt("the answer gives two verdicts, %s and %s", min(v, other), max(v, other))
-	}
+	return nil
 }

@@ -42,6 +42,9 @@ func words(s string) []string {
 	})
 }
 
+// bare returns the words of s, with one space between each two.
+func bare(s string) string { return strings.Join(words(s), " ") }
+
 // isShort reports whether s has at most n words. The limit on bytes is for
 // languages that put no spaces between them.
 func isShort(s string, n int) bool { return len(s) <= 15*n && len(words(s)) <= n }

@@ -1,0 +1,71 @@
+package contract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agy-review/agy-review/internal/text"
+)
+
+type sectionKind int
+
+// The kinds from deliveryProof on are in the order of labelPattern's groups.
+const (
+	unknown sectionKind = iota // it was not asked for, or stands before the first label
+	deliveryProof
+	verdict
+	blocking
+	nonBlocking
+	questions
+	earlierFindings
+	need
+)
+
+const faults = `issue|finding|problem|concern|bug|defect`
+
+var (
+	// labelPattern is the name of a section, and then the rest of the line.
+	labelPattern = text.Pattern(`(?i)^(?:\d+[.)] )?(?:(delivery proof)|((?:\w+ )?verdict)|(block(?:ing|ers?))|(non.?block(?:ing|ers))|((?:open )?questions?)|((?:earlier|previous) findings)|(needs?))` +
+		`(?: (?:` + faults + `|item|comment)s?| for the \w+| / [\w ]+)?(?: ?\([^)]*\))? ?(?:$|[:：–—-] ?(.*))`)
+	// otherName is another name for Blocking, in the group, or for Non-blocking. It may
+	// as well label a part of a finding.
+	otherName = text.Pattern(`(?i)^(?:((?:\w+ )?block(?:ers|ing (?:` + faults + `)s.*)|critical|must.fix|required changes)|` +
+		`non.?blocking \w+s|advisory|nits|suggestions)(?: (?:` + faults + `)s)?:?$`)
+)
+
+// readLabel returns the section that l names, if any, and what follows the name.
+func readLabel(l line) (kind sectionKind, rest string) {
+	if !l.mayBeLabel() {
+		return unknown, ""
+	}
+	m := labelPattern().FindStringSubmatch(plain(l.body))
+	if m == nil {
+		return unknown, ""
+	}
+	kind = deliveryProof + sectionKind(slices.IndexFunc(m[1:], func(name string) bool { return name != "" }))
+	rest = m[len(m)-1]
+	// Give the rest as it was written, where it can be found.
+	if _, raw, _ := strings.Cut(l.body, ":"); rest != "" && plain(raw) == rest {
+		rest = strings.TrimSpace(strings.TrimPrefix(raw, "** "))
+	}
+	return kind, rest
+}
+
+func (l line) mayBeLabel() bool { return l.form != quoted && l.margin <= 1 }
+
+func (l line) labelsBlocking() bool {
+	kind, _ := readLabel(l)
+	return kind == blocking
+}
+
+// looseKind returns the section that l names in other words, if any.
+func otherKind(l line) sectionKind {
+	m := otherName().FindStringSubmatch(plain(l.body))
+	switch {
+	case m == nil || !l.mayBeLabel() || l.isListed():
+		return unknown
+	case m[1] != "":
+		return blocking
+	}
+	return nonBlocking
+}

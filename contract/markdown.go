@@ -1,0 +1,132 @@
+package contract
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	mdtext "github.com/yuin/goldmark/text"
+
+	"github.com/agy-review/agy-review/internal/text"
+)
+
+var (
+	// filler only sets other lines apart.
+	filler = text.Pattern(`^(?:[-*_= ]*|</?details>)$`)
+	// tableRule stands below a table's header.
+	tableRule = text.Pattern(`^[-: ]*\|[-:| ]*-[-:| ]*$`)
+	rowNumber = text.Pattern(`^\|?[#\d. ]*\| *`)
+)
+
+// readLines returns the lines of an answer that say something.
+func readLines(answer string) []line {
+	all := markBlocks(unfence(text.Trim(text.Unix(answer))))
+	markTables(all)
+	kept := all[:0]
+	gap := true
+	for _, l := range all {
+		if l.text == "" || l.form != quoted && filler().MatchString(l.text) {
+			gap = true
+			continue
+		}
+		l.gap = gap
+		gap = false
+		kept = append(kept, l)
+	}
+	return kept
+}
+
+// markTables gives the rows of each table their form, and blanks its header and its
+// rule. Goldmark's extension for tables would add a millisecond to every start.
+func markTables(lines []line) {
+	for i := 1; i < len(lines); i++ {
+		if lines[i].form != prose || !tableRule().MatchString(lines[i].body) {
+			continue
+		}
+		end := i + 1
+		for end < len(lines) && strings.Contains(lines[end].body, "|") {
+			lines[end].makeRow()
+			end++
+		}
+		// A header that cites a place, or has no rows below it, may be a finding.
+		if end > i+1 && !cites(lines[i-1].body) {
+			lines[i-1] = line{}
+		}
+		lines[i-1].makeRow()
+		lines[i] = line{}
+	}
+}
+
+// makeRow joins the cells of a table's row, less the row's own number.
+func (l *line) makeRow() {
+	cells := strings.Trim(rowNumber().ReplaceAllString(l.body, ""), "| ")
+	l.body = strings.ReplaceAll(strings.ReplaceAll(cells, " | ", " - "), `\|`, "|")
+	l.form = row
+}
+
+// unfence removes a fence that stands around the whole answer. An answer that only
+// opens and ends with a code block would lose its sections by that.
+func unfence(answer string) string {
+	opening, inside, _ := strings.Cut(answer, "\n")
+	closing := "\n" + strings.TrimRightFunc(opening, func(r rune) bool { return !strings.ContainsRune("`~", r) })
+	inside, closed := strings.CutSuffix(inside, closing)
+	if closed && fenceLine().MatchString(opening) && slices.ContainsFunc(markBlocks(inside), line.labelsBlocking) {
+		return inside
+	}
+	return answer
+}
+
+// maxMarkers is how many bytes of list and quotation markers goldmark sees on one
+// line. Its time grows with the square of their number.
+const maxMarkers = 100
+
+// markBlocks cuts a text into lines, and marks each from the Markdown tree.
+func markBlocks(answer string) []line {
+	lines := make([]line, 0, strings.Count(answer, "\n")+1)
+	starts := make([]int, 0, cap(lines))
+	source := make([]byte, 0, len(answer))
+	for s := range strings.Lines(answer) {
+		lines = append(lines, newLine(s))
+		starts = append(starts, len(source))
+		if markers := len(s) - len(strings.TrimLeft(s, "-*+>0123456789.) \t")); markers > maxMarkers {
+			s = s[:maxMarkers] + "\n"
+		}
+		source = append(source, s...)
+	}
+	doc := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(mdtext.NewReader(source))
+
+	// The walker returns no error of its own.
+	_ = ast.Walk(doc, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering || n.Type() != ast.TypeBlock {
+			return ast.WalkContinue, nil
+		}
+		for i := range n.Lines().Len() {
+			segment := n.Lines().At(i)
+			at := sort.SearchInts(starts, segment.Start+1) - 1
+			lines[at].mark(n, segment.Value(source))
+		}
+		return ast.WalkContinue, nil
+	})
+	return lines
+}
+
+// mark records that l holds content of the block n.
+func (l *line) mark(n ast.Node, content []byte) {
+	switch n := n.(type) {
+	case *ast.FencedCodeBlock, *ast.CodeBlock:
+		l.form = quoted
+	case *ast.HTMLBlock:
+		if n.HTMLBlockType <= ast.HTMLBlockType2 { // <pre>, <script> or a comment
+			l.form = quoted
+		}
+	case *ast.Heading:
+		// An underlined heading is as often a paragraph with a rule after it.
+		if n.Parent().Kind() == ast.KindDocument && strings.HasPrefix(l.body, "#") {
+			l.form = heading
+			l.level = n.Level
+			l.body = string(content)
+		}
+	}
+}
