@@ -119,7 +119,8 @@ func TestWaysToSayNone(t *testing.T) {
 		"none", "None.", "**None**", "_None._", "(none)", "- None", "1. none", "N/A", "[P1] None:", "[P1] N/A", "None that affect correctness.",
 		"None found.", "No blocking issues.", "There are no blocking findings.", "Nothing blocking.", "—", "", "None. The change is small.", "✅ None", "`none`",
 		"No blocking issues were found in the diff.", "None found in the changes.", "No blocking bugs found.", "None.\n\nThe change looks correct.", "None (it is small).",
-		"- The change is correct.",
+		"- The change is correct.", "Nil", "Not applicable.", "I found no new issues.", "There were no findings.", "No non-blocking issues.", "No comments.",
+		"Nothing to add.", "None so far.", "None at this time.", "No questions for the author.", "None that I can see.", "None; looks good.",
 	} {
 		if r := parse(t, "### Verdict\nSHIP\n### Blocking\n"+none+"\n### Non-blocking\n"+none); r.Verdict != contract.Ship || r.Blocking != nil || r.NonBlocking != nil {
 			t.Errorf("%q was read as %+v", none, r)

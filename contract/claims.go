@@ -84,9 +84,8 @@ func (c *claims) addReason(it item, isClear bool) {
 
 // addItems adds a section that holds findings, or may.
 func (c *claims) addItems(s section, stated Verdict) {
-	found, _ := s.findings(stated)
-	isClear := found != nil
-	isAnnounced := alarming().MatchString(s.head.body)
+	_, doubt := s.findings(stated)
+	isClear := doubt == nil && s.holdsFindings()
 	if s.kind == unknown && !s.head.isAside() {
 		c.addProse(s.head.body)
 	}
@@ -101,22 +100,16 @@ func (c *claims) addItems(s section, stated Verdict) {
 	items := s.items()
 	for i, it := range items {
 		said := it.text()
-		isUnsure := it.mayBeNone() || s.mayVeto(stated) && reassuring().MatchString(firstSentence(said))
-		isSetApart := it[0].isListed() || it[0].isTitle() && it.fits(items[0])
-		isNarrative := !isAnnounced && (narrative().MatchString(s.head.body) || it[0].isTitle() && narrative().MatchString(it[0].body))
 		if it.mayBeSeveral() {
 			c.addProse(said)
 		}
+		// A model may join paragraphs when it restates them, but not listed items.
+		standsAlone := i == 0 || it[0].isListed() || it[0].isTitle() && it.fits(items[0])
 		switch {
-		case isNone(said):
-		case isClear && (i == 0 || isSetApart), s.kind == blocking && i == 0 && it.isFault():
-			c.findings = append(c.findings, said)
-			c.places = append(c.places, raisedPlaces(said)...)
-			if s.kind == blocking {
-				c.blockers = append(c.blockers, said)
-			}
-		case !isUnsure && (opensWithPlace(said) || isSetApart && !isNarrative || i == 0 && isAnnounced && !it[0].isCaption()),
-			s.mayVeto(stated) && len(items) == 1 && !isVague(said):
+		case it.isNone():
+		case isClear && standsAlone, s.kind == blocking && i == 0 && it.isFault():
+			c.addFinding(said, s.kind)
+		case !s.mayReassure(it, stated) && (opensWithPlace(said) || standsAlone && s.announces(it)):
 			c.strays = append(c.strays, said)
 			c.places = append(c.places, places(said)...)
 		default:
@@ -125,9 +118,31 @@ func (c *claims) addItems(s section, stated Verdict) {
 	}
 }
 
+func (c *claims) addFinding(said string, kind sectionKind) {
+	c.findings = append(c.findings, said)
+	c.places = append(c.places, raisedPlaces(said)...)
+	if kind == blocking {
+		c.blockers = append(c.blockers, said)
+	}
+}
+
 func (c *claims) addProse(said string) {
 	c.prose = append(c.prose, said)
 	c.places = append(c.places, places(said)...)
+}
+
+// announces reports whether the label of s makes a finding of an item. A marked item is
+// one unless the label praises or sums up, and a paragraph only if it speaks of faults.
+func (s section) announces(it item) bool {
+	if s.holdsFindings() || alarming().MatchString(s.head.body) {
+		return it[0].isMarked() || !it[0].isCaption()
+	}
+	return it[0].isMarked() && !narrative().MatchString(s.head.body)
+}
+
+// mayReassure reports whether an item of s may only say that all is well.
+func (s section) mayReassure(it item, stated Verdict) bool {
+	return it.mayBeNone() || s.mayVeto(stated) && reassuring().MatchString(firstSentence(it.text()))
 }
 
 // givesReasonsForNone reports whether a section opens with a "none" in a few words,

@@ -41,10 +41,10 @@ func firstSentence(s string) string {
 	return sentenceEnd().Split(strings.TrimLeft(afterPlace(s), "`*"+separators), 2)[0]
 }
 
-// isVague reports whether s may say that all is well: it cites no place at first, and
-// reassures, or is in a language whose reassurances would not show.
+// isVague reports whether s may say that all is well: it reassures, or is in a language
+// whose reassurances would not show.
 func isVague(s string) bool {
-	return !opensWithPlace(s) && (reassuring().MatchString(firstSentence(s)) || !english().MatchString(s))
+	return reassuring().MatchString(firstSentence(s)) || !english().MatchString(s)
 }
 
 // mayBeNone reports whether an item may be a "none" in other words, or with more

@@ -100,10 +100,11 @@ func TestProseThatARestatementLeavesOutIsQuotedInTheReason(t *testing.T) {
 		}
 	}
 	for first, want := range map[string]string{
-		review("SHIP", "Keine", "none"):                                 "it is right.",
-		review("Ship it.", "none", "none"):                              "it is right.",
-		clean + "### Summary\nIt is right.":                             "it is right.",
-		review("SHIP", "None. The guard at a.go:12 covers it.", "none"): `it is right. (The first answer also said: "None. The guard at a.go:12 covers it.")`,
+		review("SHIP", "Keine", "none"):    "it is right.",
+		review("Ship it.", "none", "none"): "it is right.",
+		"# A short code review\n" + review("Ship it.", "No blocking issues found.", "none"): "it is right.",
+		clean + "### Summary\nIt is right.":                                                 "it is right.",
+		review("SHIP", "None. The guard at a.go:12 covers it.", "none"):                     `it is right. (The first answer also said: "None. The guard at a.go:12 covers it.")`,
 	} {
 		if r, err := contract.ParseRestated(first, clean, contract.Shape{}); err != nil || r.Reason != want {
 			t.Errorf("got %q, %v after:\n%s", r.Reason, err, first)
@@ -151,6 +152,42 @@ func TestARestatementLosesAndSoftensNothing(t *testing.T) {
 	}
 }
 
+func TestWhatARestatementMayLeaveOut(t *testing.T) {
+	nits := func(listed string) string { return review("SHIP", "none", listed) }
+	unclear := func(listed string) string { return review("Ship it.", "none", listed) }
+	const typo = "1. a.go:3 has a typo"
+	for _, c := range []struct {
+		first, second string
+		ok            bool
+	}{
+		{clean + "### Strengths\n1. The diff is small.\n2. The tests are thorough.", clean, true},
+		{"# The cache\n## Notes\nThe diff is small.\n" + clean, clean, true},
+		{"## Code review\n### Notes\nThe diff is small.\n" + clean, clean, true},
+		{review("SHIP\nIt needs no rework.", "Keine", "none"), clean, true},
+		{nits("Of these I am less sure than of Parse:\n" + typo), nits(typo), true},
+		{nits(typo) + "### To do\n" + typo, nits(typo), true},
+		{unclear("The name is odd.\n\nIt is also long."), nits("1. The name is odd and long."), true},
+		{unclear("1. a.go:3 has a typo, as b.go:4 shows"), nits(typo), true},
+		{unclear("1. Rework: the name is odd"), nits("1. The name is odd."), true},
+		{unclear(typo + "\n2. a.go:3 is long"), nits(typo), false},
+		{unclear("1. Typo. It is in a.go:3."), clean, false},
+		{review("Ship it, but a.go:3 leaks.", "none", "none"), clean, false},
+		{review("Ship it.", "1. a.go:3 leaks\n2. b.go:4 races", "none"), review("REWORK", "1. a.go:3 leaks", "1. b.go:4 races"), false},
+		{clean + "### Sicherheit\nAchtung, in a.go:3 wird SQL gebaut.", clean, false},
+		{clean + "### Summary of problems\n- The query is built from input.", clean, false},
+		{clean + "### Summary\nIt is small.\n\na.go:3 builds SQL.", review("SHIP - see a.go:3.", "none", "none"), false},
+		{nits("1. The name is odd.") + "### Notes\nThe query is built from input.", nits("1. The query is built from input."), false},
+	} {
+		if _, err := contract.ParseRestated(c.first, c.second, contract.Shape{}); (err == nil) != c.ok {
+			t.Errorf("got %v from:\n%s\nafter:\n%s", err, c.second, c.first)
+		}
+	}
+	grouped := nits("- a.go\n  - Line 3: the name is odd.\n  - Line 9: the loop is slow.")
+	if r, err := contract.ParseRestated(grouped, nits("1. a.go:3 - the name is odd."), contract.Shape{}); err == nil && !strings.Contains(r.Reason, "the loop is slow") {
+		t.Errorf("got %q", r)
+	}
+}
+
 func TestARestatedStatus(t *testing.T) {
 	round := func(statuses string) string { return clean + "### Earlier findings\n" + statuses }
 	shape := contract.Shape{Earlier: 1}
@@ -164,6 +201,7 @@ func TestARestatedStatus(t *testing.T) {
 		{"E1: not fixed", "E1: fixed", false},
 		{"E1: open\n\nb.go:4 leaks too", "E1: fixed - b.go:4", false},
 		{"E1: resolved", "E1: fixed", true},
+		{"E1: not fixed", "E1: open", true},
 	} {
 		if _, err := contract.Parse(round(c.first), shape); err == nil {
 			t.Errorf("%q was clear", c.first)

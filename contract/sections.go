@@ -35,7 +35,7 @@ func (s *section) add(l line) {
 	if l.text == "" {
 		return
 	}
-	if s.kind == unknown && s.blank && s.head.isTitle() && earlierLabel().MatchString(l.body) {
+	if s.kind == unknown && s.blank && earlierLabel().MatchString(l.body) {
 		s.kind = earlierFindings // whatever it is called
 	}
 	s.blank = false
@@ -79,7 +79,7 @@ func (s section) isAbove(l line) bool {
 // the title of a finding in s. Outside Blocking it may as well head something graver.
 func (s section) takesTitle(l line) bool {
 	if s.kind == unknown {
-		return l.level > s.head.level && !s.head.isAside()
+		return l.level > s.head.level && s.head.level > 1 && !s.head.isAside()
 	}
 	isTitle := s.kind == blocking || s.holdsFindings() && titleNumber().MatchString(l.body)
 	lines := withoutLeadIn(append(s.lines, l))
@@ -108,7 +108,7 @@ func (s section) checkUnasked() error {
 	for i, l := range s.lines {
 		switch {
 		case l.form == quoted && quotedVerdict().MatchString(l.body):
-		case i == len(s.lines)-1 && l.isCaption() && s.head.text == "" && !cites(l.body): // "Here it is:"
+		case i == len(s.lines)-1 && l.isCaption() && !cites(l.body): // "Here it is:"
 		default:
 			return leftOver(l.body)
 		}

@@ -67,7 +67,7 @@ func statusItems(sections []section) []item {
 
 // goesOnWithStatus reports whether l is more of the reason for the status above it.
 func (l line) goesOnWithStatus(previous line) bool {
-	awaitsReason := isShort(previous.body, 2) && !l.gap
+	awaitsReason := isShort(previous.body, 2)
 	isReason := !cites(l.body) && (l.margin > 0 || awaitsReason)
 	return !earlierLabel().MatchString(l.body) && (l.isWrapped() || isReason)
 }

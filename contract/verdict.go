@@ -111,13 +111,9 @@ func twoVerdicts(a, b Verdict) error {
 
 // checkReservation doubts a passing verdict whose "but" cites a place that no finding does.
 func (r Review) checkReservation() error {
-	raised := placesAfterBut(r.Reason)
-	if raised == nil || r.Stated == Rework {
-		return nil
-	}
 	found := placesIn(r.allFindings()...)
-	for _, p := range raised {
-		if !found[p] {
+	for _, p := range placesAfterBut(r.Reason) {
+		if !found[p] && r.Stated.Passes() {
 			return fmt.Errorf("the verdict has a reservation about %s, which no finding cites", quote(p))
 		}
 	}

@@ -1,0 +1,108 @@
+package contract_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/agy-review/agy-review/contract"
+)
+
+// The answers in this file are model-written.
+
+func TestTheTextOfEachFinding(t *testing.T) {
+	for section, want := range map[string][]string{
+		"a.go:3 leaks\nb.go:4 races":                                {"a.go:3 leaks", "b.go:4 races"},
+		"It leaks in\na.go:3 and then stops.":                       {"It leaks in\na.go:3 and then stops."},
+		"The file is left open.\n\nThe map is shared.":              {"The file is left open.", "The map is shared."},
+		"a.go:3 leaks.\n\nClose it.\n\nSo does b.go:4.":             {"a.go:3 leaks.\n\nClose it.", "So does b.go:4."},
+		"The lock has a bug:\nit is never released.":                {"The lock has a bug:\nit is never released."},
+		"The cleanup causes this:\n1. a.go:3 leaks":                 {"a.go:3 leaks"},
+		"**Leak:** a.go:3 opens it.\n\nSee b.go:9 too.":             {"**Leak:** a.go:3 opens it.\n\nSee b.go:9 too."},
+		"#### 1. A leak\nIn a.go.":                                  {"A leak\nIn a.go."},
+		"1. a.go:3 leaks\n   ### Why\n   It is open.":               {"a.go:3 leaks\n### Why\nIt is open."},
+		"1. a.go:3 leaks\nIt is open.\n---":                         {"a.go:3 leaks\nIt is open."},
+		"1. a.go:3 leaks\n   Questions: none":                       {"a.go:3 leaks\nQuestions: none"},
+		"1. a.go:3 leaks\n   Suggestions:\n   - close it":           {"a.go:3 leaks\nSuggestions:\n- close it"},
+		"1. a.go:3 leaks\n\nShip: only with a test":                 {"a.go:3 leaks\n\nShip: only with a test"},
+		"1. a.go:3 leaks\n   1. a.go:5 opens\n   2. a.go:7 returns": {"a.go:3 leaks\n1. a.go:5 opens\n2. a.go:7 returns"},
+		"1. a.go:3 leaks\n```\nb.go:4 x\n\n---\n|-|-|\n```":         {"a.go:3 leaks\n```\nb.go:4 x\n\n---\n|-|-|\n```"},
+		"| a.go:3 | leaks |\n|--|--|\n| b.go:4 | races |":           {"a.go:3 - leaks", "b.go:4 - races"},
+		"| The file is left open | on error |\n|--|--|":             {"The file is left open - on error"},
+		"No test covers a.go:3.":                                    {"No test covers a.go:3."},
+		"1. Overflow in a.go:3":                                     {"Overflow in a.go:3"},
+		"- a.go:3 leak":                                             {"a.go:3 leak"},
+	} {
+		for _, end := range []string{"", "\n### Non-blocking\nnone"} {
+			if got := parse(t, "### Verdict\nREWORK\n### Blocking\n"+section+end).Blocking; !slices.Equal(got, want) {
+				t.Errorf("got %q from:\n%s", got, section)
+			}
+		}
+	}
+}
+
+func TestOtherNamesForTheSections(t *testing.T) {
+	for _, style := range []string{"### NAME", "**NAME**", "**NAME:**", "NAME:"} {
+		label := func(name string) string { return "\n" + strings.Replace(style, "NAME", name, 1) + "\n" }
+		for _, grave := range []string{"Blocker", "Critical issues", "Must fix", "Required changes", "Blocking concerns", "Additional blockers"} {
+			for _, slight := range []string{"Non-blockers", "Advisory", "Nits", "Suggestions", "Non-blocking comments", "Non-blocking / nits"} {
+				answer := label("Verdict") + "REWORK because it leaks" + label(grave) + "1. a.go:3 leaks" + label(slight) + "1. b.go:4 is odd" +
+					label("Previous findings") + "E1: fixed with a lock"
+				r, err := contract.ParseFirst(answer, laterRound)
+				if err != nil || len(r.Blocking) != 1 || len(r.NonBlocking) != 1 || r.Earlier[0].Status != contract.Fixed {
+					t.Errorf("got %q, %v from:\n%s", r, err, answer)
+				}
+			}
+		}
+	}
+}
+
+func TestWhatHidesNoFindingCostsNoTurn(t *testing.T) {
+	const fixed = "### Earlier findings\nE1: fixed\n"
+	for _, answer := range []string{
+		"This is what I think:\n\n" + clean + fixed,
+		"### Blocking\nnone\n### Questions\nnone\nVerdict: SHIP\n" + fixed,
+		clean + "### Stand der Befunde\nE1: fixed - es ist behoben.",
+		clean + fixed + "E1: fixed\nE2: fixed",
+		clean + "### Earlier findings\nE1: fixed - it is closed.\n  The test shows it.",
+		review("SHIP - it is right.\nThe tests show it.", "none", "none") + fixed,
+		review("REWORK - it is close, but a.go:3 still fails.", "1. The loop is wrong.", "none") + fixed,
+		review("SHIP", "none", "### 1. A name\nIt is odd.\n### 2. A typo\nIt is small.") + fixed,
+		"Verdict: REWORK\n**Blocking**\n1. a.go:3 leaks.\n**Suggestions:**\n- close it\n2. b.go:4 races.\n" + fixed,
+	} {
+		if _, err := contract.ParseFirst(answer, laterRound); err != nil {
+			t.Errorf("%v in:\n%s", err, answer)
+		}
+	}
+	if r := parse(t, review("SHIP\nThe change is correct.", "none", "none")); r.Reason != "The change is correct." {
+		t.Errorf("got %q", r.Reason)
+	}
+}
+
+func TestUnclearStructureIsADoubt(t *testing.T) {
+	for _, answer := range []string{
+		"Verdict: SHIP\n**Blocking:**",
+		review("SHIP", "- a.go:3 guards nil", "1. a.go:5 has a typo"),
+		review("SHIP", "None that block but the query is unsafe", "none"),
+		review("SHIP", "none", "None.\n- a.go:3 builds SQL"),
+		review("SHIP", "none", "- None, the intent is plain from the tests."),
+		review("SHIP", "none", "Es gibt keine weiteren Anmerkungen."),
+		review("SHIP", "none", "> a.go:3 has a typo"),
+		review("SHIP", "none", "The query is built from input.\n1. a.go:3 has a typo"),
+		review("SHIP", "none", "The problem at a.go:3 has these parts:\n1. b.go:4 has a typo"),
+		review("SHIP", "none", "1. a.go:3 has a typo\n\nGraver by far:\n1. b.go:4 builds SQL"),
+		review("REWORK", "None.\n1. The error is dropped.", "none"),
+		review("REWORK", "1. Two of them\n   - a.go:3 leaks\n   - b.go:4 races", "none"),
+		review("REWORK", "1. a.go:3 leaks\n### Smaller things\n1. a.go:5 has a typo", "none"),
+		"Verdict: REWORK\n**Blocking:**\n1. a.go:3 leaks.\n**Suggestions:**\n- close it\n2. b.go:4 races.",
+		"a.go:3 builds SQL:\n" + clean,
+		clean + "### a.go:3 builds SQL\nnone",
+		clean + "### Verdict\nSHIP - a.go:3 builds SQL.",
+		clean + "### Earlier findings\nE1: open - the query is built from input.",
+		review("SHIP - it is right.\n\na.go:3 builds SQL.", "none", "none"),
+	} {
+		if r, err := contract.ParseFirst(answer, contract.Shape{}); err == nil {
+			t.Errorf("got %q from:\n%s", r, answer)
+		}
+	}
+}
