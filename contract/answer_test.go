@@ -121,6 +121,7 @@ func TestWaysToSayNone(t *testing.T) {
 		"No blocking issues were found in the diff.", "None found in the changes.", "No blocking bugs found.", "None.\n\nThe change looks correct.", "None (it is small).",
 		"- The change is correct.", "Nil", "Not applicable.", "I found no new issues.", "There were no findings.", "No non-blocking issues.", "No comments.",
 		"Nothing to add.", "None so far.", "None at this time.", "No questions for the author.", "None that I can see.", "None; looks good.",
+		"No issues that would block merging.",
 	} {
 		if r := parse(t, "### Verdict\nSHIP\n### Blocking\n"+none+"\n### Non-blocking\n"+none); r.Verdict != contract.Ship || r.Blocking != nil || r.NonBlocking != nil {
 			t.Errorf("%q was read as %+v", none, r)

@@ -22,7 +22,7 @@ var (
 	refuses = text.Pattern(`(?i)\brework\b|` + refusal)
 	// alarming announces findings, and narrative announces none.
 	alarming  = text.Pattern(`(?i)\b(?:security|critical|` + faults + `)`)
-	narrative = text.Pattern(`(?i)summary|overview|good|well|strength|positive`)
+	narrative = text.Pattern(`(?i)summary|overview|good|well|strength|positive|checked|reviewed`)
 	// terseOpening is a word or two that stand alone, in any language: "Keine, ...".
 	terseOpening = text.Pattern(`^\PL*(?:(?:\pL+ )?\pL{1,12}[*_]*(?:[.,;]\s|[。，、]|$)|None:)`)
 )
@@ -102,6 +102,7 @@ func (c *claims) addItems(s section, stated Verdict) {
 		said := it.text()
 		if it.mayBeSeveral() {
 			c.addProse(said)
+			c.places = append(c.places, bareLines(said)...)
 		}
 		// A model may join paragraphs when it restates them, but not listed items.
 		standsAlone := i == 0 || it[0].isListed() || it[0].isTitle() && it.fits(items[0])

@@ -59,7 +59,7 @@ const (
 )
 
 var (
-	titleNumber = text.Pattern(`^[*_]*(?:[A-Z][a-z]*[ -]?)?\d+[.):]\s`)
+	titleNumber = text.Pattern(`^[*_]*(?:[A-Z][a-z]*[ -]?)?\d+[.):][*_]*\s`)
 	fenceLine   = text.Pattern(fence)
 	caption     = text.Pattern(`[:：][*_]*$`)
 )

@@ -12,7 +12,7 @@ import (
 const (
 	noneSubject = `(?:there|i) \w+ `
 	noneItself  = `no|none|nothing|nil|n/?a|0|not applicable|no (?:comments|errors|faults)|none that [\w ]+|no (?:\w+[ -])?(?:blocking )?(?:` + faults + `|blocker|question|nit|suggestion)s?`
-	noneTail    = `(?:were |was )?(?:found|identified|noted|observed|detected)|blocking|new|here|(?:to|so|at|from) (?:this )?\w+|(?:in|for|with) th\w+(?: \w+){1,2}`
+	noneTail    = `(?:were |was )?(?:found|identified|noted|observed|detected)|blocking|new|here|that would [\w ]+|(?:to|so|at|from) (?:this )?\w+|(?:in|for|with) th\w+(?: \w+){1,2}`
 	noneReason  = `(?:it |all |the (?:change|fix) )?(?:is |looks )?(?:small|straightforward|correct|good)`
 	marks       = `[^\pL\pN?]*`
 )

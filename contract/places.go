@@ -9,6 +9,7 @@ import (
 
 var (
 	place       = text.Pattern(`([\w./-]*[./][A-Za-z][\w-]*|\b[A-Z]\w*file|\bPLAN)` + "[`*]*" + `(?:[:：] ?L?|#L|,? \(?(?:at )?[Ll]ines? )(\d+)`)
+	bareLine    = text.Pattern(`(?:\b[Ll]ine |\bL|\w:)(\d+)`)
 	openingTag  = text.Pattern(`^` + tag)
 	sentenceEnd = text.Pattern(`[.!][*_]*\s|\s\p{Pd}\s|[\n。]`)
 )
@@ -34,6 +35,15 @@ func places(s string) []string {
 	var all []string
 	for _, m := range place().FindAllStringSubmatch(s, -1) {
 		all = append(all, strings.TrimLeft(path.Base(m[1]), "._")+":"+m[2])
+	}
+	return all
+}
+
+// bareLines returns the lines that s cites without their file, as ":line".
+func bareLines(s string) []string {
+	var all []string
+	for _, m := range bareLine().FindAllStringSubmatch(s, -1) {
+		all = append(all, ":"+m[1])
 	}
 	return all
 }

@@ -46,6 +46,9 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 		return Review{}, fmt.Errorf("the restatement moves the finding %s out of Blocking", lost)
 	}
 	kept := placesIn(second)
+	for _, line := range bareLines(second) {
+		kept[line] = true
+	}
 	for _, p := range c.places {
 		if !kept[p] {
 			return Review{}, fmt.Errorf("the restatement loses the finding at %s", text.Clip(p, 120))

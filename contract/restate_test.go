@@ -170,6 +170,8 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 		{unclear("1. a.go:3 has a typo, as b.go:4 shows"), nits(typo), true},
 		{unclear("1. Rework: the name is odd"), nits("1. The name is odd."), true},
 		{unclear(typo + "\n2. a.go:3 is long"), nits(typo), false},
+		{nits("- a.go\n  - Line 3 has a typo\n  - Line 9 is slow"), nits(typo), false},
+		{nits("- a.go\n  - Line 3 has a typo\n  - Line 9 is slow"), nits(typo + "\n2. a.go:9 is slow"), true},
 		{unclear("1. Typo. It is in a.go:3."), clean, false},
 		{review("Ship it, but a.go:3 leaks.", "none", "none"), clean, false},
 		{review("Ship it.", "1. a.go:3 leaks\n2. b.go:4 races", "none"), review("REWORK", "1. a.go:3 leaks", "1. b.go:4 races"), false},
@@ -182,7 +184,7 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 			t.Errorf("got %v from:\n%s\nafter:\n%s", err, c.second, c.first)
 		}
 	}
-	grouped := nits("- a.go\n  - Line 3: the name is odd.\n  - Line 9: the loop is slow.")
+	grouped := nits("- a.go\n  - The name is odd.\n  - The loop is slow.")
 	if r, err := contract.ParseRestated(grouped, nits("1. a.go:3 - the name is odd."), contract.Shape{}); err == nil && !strings.Contains(r.Reason, "the loop is slow") {
 		t.Errorf("got %q", r)
 	}

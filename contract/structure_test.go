@@ -19,6 +19,7 @@ func TestTheTextOfEachFinding(t *testing.T) {
 		"The lock has a bug:\nit is never released.":                {"The lock has a bug:\nit is never released."},
 		"The cleanup causes this:\n1. a.go:3 leaks":                 {"a.go:3 leaks"},
 		"**Leak:** a.go:3 opens it.\n\nSee b.go:9 too.":             {"**Leak:** a.go:3 opens it.\n\nSee b.go:9 too."},
+		"**B1.** It leaks.\n**B2.** It races.":                      {"**B1.** It leaks.", "**B2.** It races."},
 		"#### 1. A leak\nIn a.go.":                                  {"A leak\nIn a.go."},
 		"1. a.go:3 leaks\n   ### Why\n   It is open.":               {"a.go:3 leaks\n### Why\nIt is open."},
 		"1. a.go:3 leaks\nIt is open.\n---":                         {"a.go:3 leaks\nIt is open."},
