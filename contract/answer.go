@@ -64,20 +64,29 @@ func Parse(answer string, shape Shape) (Review, error) {
 		return Review{}, err
 	}
 	found := make(map[sectionKind][]string)
+	var statuses []item
 	whole := false
 	for i, s := range sections {
-		findings, err := s.findings(stated)
+		var findings []string
+		switch {
+		case s.holdsFindings():
+			findings, err = s.findings(stated)
+		case s.kind == earlierFindings:
+			statuses = append(statuses, s.statusItems()...)
+		case s.kind != verdict:
+			err = s.checkUnasked()
+		}
 		if err != nil {
 			return Review{}, err
 		}
 		found[s.kind] = append(found[s.kind], findings...)
 		// An empty section at the very end is one that was cut off.
-		whole = whole || s.kind == blocking && (!s.blank || i+1 < len(sections))
+		whole = whole || s.kind == blocking && (!s.empty || i+1 < len(sections))
 	}
 	if !whole {
 		return Review{}, errors.New("the answer has no Blocking section, so it may have been cut off")
 	}
-	earlier, err := readStatuses(sections, shape.Earlier)
+	earlier, err := readStatuses(statuses, shape.Earlier)
 	if err != nil {
 		return Review{}, err
 	}

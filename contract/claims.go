@@ -16,80 +16,79 @@ type claims struct {
 	blockers []string // each must stay under Blocking
 	places   []string // each must be cited again, anywhere
 	prose    []string // each is quoted if it is left out
+	evidence []string // each is quoted if one of its places is left out
 }
 
 var (
-	refuses = text.Pattern(`(?i)\brework\b|` + refusal)
+	labelledRework = text.Pattern(`(?:^|[^\pL ]) *(?:REWORK\b|Rework *(?:$|\pP))`)
+	refuses        = text.Pattern(`(?i)^\PL*(?:\w+ )?rework\b|` + refusal)
 	// alarming announces findings, and narrative announces none.
 	alarming  = text.Pattern(`(?i)\b(?:security|critical|` + faults + `)`)
 	narrative = text.Pattern(`(?i)summary|overview|good|well|strength|positive|checked|reviewed`)
 	// terseOpening is a word or two that stand alone, in any language: "Keine, ...".
-	terseOpening = text.Pattern(`^\PL*(?:(?:\pL+ )?\pL{1,12}[*_]*(?:[.,;]\s|[。，、]|$)|None:)`)
+	terseOpening = text.Pattern(`^\PL*(?:(?:\pL+ )?\pL{1,12}[*_]*(?:[.,;]\s| \(|[。，、（]|$)|None:)`)
 )
 
 func claimsOf(sections []section) claims {
 	var c claims
-	stated, _, doubt := findVerdict(sections)
-	if slices.ContainsFunc(sections, section.saysRework) {
-		c.rework = true
-		stated = Rework
-	}
+	stated, _, _ := findVerdict(sections)
 	for _, s := range sections {
 		switch {
-		case s.kind == verdict && len(s.lines) > 0:
-			c.addReason(s.lines, doubt == nil)
-		case s.kind != earlierFindings:
-			c.addItems(s, stated)
-		}
-	}
-	for _, it := range statusItems(sections) {
-		number, outcome, doubt := it.readStatus()
-		if outcome.Status == Open {
-			c.open = append(c.open, number)
-		}
-		c.addReason(it, doubt == nil)
-		if !earlierLabel().MatchString(it[0].body) {
-			c.places = append(c.places, places(it[0].body)...)
+		case s.kind == verdict:
+			c.addVerdict(s.lines)
+		case s.kind == earlierFindings:
+			c.addStatuses(s)
+		case s.holdsFindings():
+			c.addFindings(s, stated)
+		default:
+			c.addUnasked(s)
 		}
 	}
 	return c
 }
 
-// saysRework reports whether a section gives REWORK, after a label in any language.
-func (s section) saysRework() bool {
-	if s.holdsFindings() {
-		return false
+func (c *claims) addVerdict(lines []line) {
+	if len(lines) == 0 {
+		return
 	}
-	for i, l := range append([]line{s.head}, s.lines...) {
-		_, afterLabel, _ := strings.Cut(strings.Replace(l.body, "：", ":", 1), ":")
-		labelled, _ := statedVerdict(newLine(afterLabel))
-		alone, _ := statedVerdict(newLine(l.body))
-		inOtherWords := s.kind == verdict && i == 1 && alone == "" && refuses().MatchString(l.body)
-		if labelled == Rework || alone == Rework || inOtherWords {
-			return true
+	alone, _ := statedVerdict(newLine(lines[0].body))
+	c.rework = c.rework || alone == Rework || alone == "" && refuses().MatchString(lines[0].body)
+	_, _, doubt := readVerdict(lines)
+	c.addReason(lines, doubt)
+}
+
+func (c *claims) addStatuses(s section) {
+	for _, it := range s.statusItems() {
+		number, outcome, doubt := it.readStatus()
+		if outcome.Status == Open {
+			c.open = append(c.open, number)
+		}
+		c.addReason(it, doubt)
+		if !earlierLabel().MatchString(it[0].body) {
+			c.addProse(it.text())
 		}
 	}
-	return false
 }
 
 // addReason adds a verdict or a status. The places in its first line are evidence,
 // unless they follow a "but".
-func (c *claims) addReason(it item, isClear bool) {
-	c.places = append(c.places, placesAfterBut(it.text())...)
-	if !isClear {
-		c.prose = append(c.prose, it.text())
-		c.places = append(c.places, places(strings.TrimPrefix(it.text(), it[0].body))...)
+func (c *claims) addReason(it item, doubt error) {
+	said := it.text()
+	later := strings.TrimPrefix(said, it[0].body)
+	c.places = append(c.places, placesAfterBut(said)...)
+	if doubt == nil {
+		c.evidence = append(c.evidence, it[0].body)
+		c.prose = append(c.prose, later)
+		return
 	}
+	c.prose = append(c.prose, said)
+	c.places = append(c.places, places(later)...)
 }
 
-// addItems adds a section that holds findings, or may.
-func (c *claims) addItems(s section, stated Verdict) {
-	_, doubt := s.findings(stated)
-	isClear := doubt == nil && s.holdsFindings()
-	if s.kind == unknown && !s.head.isAside() {
-		c.addProse(s.head.body)
-	}
-	if !isClear && s.givesReasonsForNone() {
+// addFindings adds a section that holds findings.
+func (c *claims) addFindings(s section, stated Verdict) {
+	found, doubt := s.findings(stated)
+	if doubt != nil && s.givesReasonsForNone() {
 		// A list that follows "None. I checked:" is evidence.
 		said := item(s.lines).text()
 		beforeList, _, _ := strings.Cut(said, ":\n")
@@ -97,48 +96,75 @@ func (c *claims) addItems(s section, stated Verdict) {
 		c.places = append(c.places, raisedPlaces(beforeList)...)
 		return
 	}
-	items := s.items()
+	items := slices.DeleteFunc(s.items(), item.isNone)
 	for i, it := range items {
-		said := it.text()
-		if it.mayBeSeveral() {
-			c.addProse(said)
-			c.places = append(c.places, bareLines(said)...)
+		standsAlone := s.needsOwnFinding(it, items[0])
+		if i >= len(found) || !standsAlone {
+			c.addDoubtful(it, standsAlone && !s.mayReassure(it, stated))
+			continue
 		}
-		// A model may join paragraphs when it restates them, but not listed items.
-		standsAlone := i == 0 || it[0].isListed() || it[0].isTitle() && it.fits(items[0])
-		switch {
-		case it.isNone():
-		case isClear && standsAlone, s.kind == blocking && i == 0 && it.isFault():
-			c.addFinding(said, s.kind)
-		case !s.mayReassure(it, stated) && (opensWithPlace(said) || standsAlone && s.announces(it)):
-			c.strays = append(c.strays, said)
-			c.places = append(c.places, places(said)...)
-		default:
-			c.addProse(said)
-		}
+		c.addFinding(it, s.kind)
 	}
 }
 
-func (c *claims) addFinding(said string, kind sectionKind) {
+// needsOwnFinding reports whether a restatement must keep an item of s apart. It may
+// drop a title that only groups findings, and join paragraphs. A paragraph that is not
+// in English may cite a place only to say that all is well there.
+func (s section) needsOwnFinding(it, first item) bool {
+	switch {
+	case it[0].isTitle():
+		return it.fits(first)
+	case it[0].isListed() || opensWithPlace(it[0].body):
+		return true
+	case it[0] != s.lines[0] || it[0].isCaption():
+		return false
+	}
+	return it[0].form != placed || !isVague(it.text())
+}
+
+func (c *claims) addFinding(it item, kind sectionKind) {
+	said := it.text()
 	c.findings = append(c.findings, said)
+	c.evidence = append(c.evidence, said)
 	c.places = append(c.places, raisedPlaces(said)...)
+	c.places = append(c.places, it.bareLines()...)
 	if kind == blocking {
 		c.blockers = append(c.blockers, said)
+	}
+}
+
+// addUnasked adds what stands outside the sections of a review. A marked item is a
+// finding unless its heading praises or sums up, and so is any under an alarming one.
+func (c *claims) addUnasked(s section) {
+	c.rework = c.rework || slices.ContainsFunc(append([]line{s.head}, s.lines...), line.givesRework)
+	if !s.head.isAside() {
+		c.addProse(s.head.body)
+	}
+	for _, it := range s.items() {
+		standsOut := (it[0].isMarked() || opensWithPlace(it[0].body)) && !narrative().MatchString(s.head.body)
+		c.addDoubtful(it, !it.mayBeNone() && (standsOut || alarming().MatchString(s.head.body)))
+	}
+}
+
+// givesRework reports whether l gives that verdict alone, or after a label in any language.
+func (l line) givesRework() bool { return labelledRework().MatchString(plain(l.body)) }
+
+// addDoubtful adds an item that could not be read, and that may be a finding or prose.
+func (c *claims) addDoubtful(it item, isFinding bool) {
+	said := it.text()
+	c.places = append(c.places, places(said)...)
+	c.places = append(c.places, it.bareLines()...)
+	if isFinding {
+		c.strays = append(c.strays, said)
+	}
+	if !isFinding || it.mayBeSeveral() {
+		c.prose = append(c.prose, said)
 	}
 }
 
 func (c *claims) addProse(said string) {
 	c.prose = append(c.prose, said)
 	c.places = append(c.places, places(said)...)
-}
-
-// announces reports whether the label of s makes a finding of an item. A marked item is
-// one unless the label praises or sums up, and a paragraph only if it speaks of faults.
-func (s section) announces(it item) bool {
-	if s.holdsFindings() || alarming().MatchString(s.head.body) {
-		return it[0].isMarked() || !it[0].isCaption()
-	}
-	return it[0].isMarked() && !narrative().MatchString(s.head.body)
 }
 
 // mayReassure reports whether an item of s may only say that all is well.
@@ -150,7 +176,7 @@ func (s section) mayReassure(it item, stated Verdict) bool {
 // and then only says why. Outside Blocking, what follows a bare "none" may as well
 // stand after the whole review.
 func (s section) givesReasonsForNone() bool {
-	if !s.holdsFindings() || len(s.lines) == 0 || s.kind != blocking && isNone(s.lines[0].body) {
+	if s.kind != blocking && isNone(s.lines[0].body) {
 		return false
 	}
 	said := item(s.lines).text()

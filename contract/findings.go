@@ -6,14 +6,8 @@ import (
 )
 
 // findings returns the findings, or the questions, of a section that stands beside
-// the given verdict.
+// the given verdict. Beside an error, it returns those that come before the doubt.
 func (s section) findings(stated Verdict) ([]string, error) {
-	switch {
-	case s.kind == verdict || s.kind == earlierFindings:
-		return nil, nil // each has a reader of its own
-	case !s.holdsFindings():
-		return nil, s.checkUnasked()
-	}
 	all := s.items()
 	items := slices.DeleteFunc(slices.Clone(all), item.isNone)
 	var found []string
@@ -21,11 +15,11 @@ func (s section) findings(stated Verdict) ([]string, error) {
 		said := it.text()
 		switch {
 		case !it.fits(items[0]) || it.mayBeSeveral():
-			return nil, leftOver(said)
+			return found, leftOver(said)
 		case all[0].isNone() && (s.kind != blocking || !opensWithPlace(said)),
 			s.mayVeto(stated) && !it.isFault(),
 			len(found) == 0 && it.mayBeNone():
-			return nil, fmt.Errorf("%s may be a finding, or may mean \"none\"", quote(said))
+			return found, fmt.Errorf("%s may be a finding, or may mean \"none\"", quote(said))
 		}
 		found = append(found, said)
 	}
@@ -35,7 +29,8 @@ func (s section) findings(stated Verdict) ([]string, error) {
 // fits reports whether an item is of a kind with the first of its section. One that
 // is not may be of another weight, whatever it says. A quotation is never sure.
 func (it item) fits(first item) bool {
-	return it[0].form != quoted && it[0].isMarked() == first[0].isMarked() && it[0].isTitle() == first[0].isTitle()
+	sameList := it[0].form == bullet && first[0].isListed()
+	return it[0].form != quoted && (it[0].form == first[0].form || sameList)
 }
 
 // mayVeto reports whether a finding in s would overrule the stated verdict.

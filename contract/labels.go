@@ -25,8 +25,8 @@ const faults = `issue|finding|problem|concern|bug|defect`
 
 var (
 	// labelPattern is the name of a section, and then the rest of the line.
-	labelPattern = text.Pattern(`(?i)^(?:\d+[.)] )?(?:(delivery proof)|((?:\w+ )?verdict)|(block(?:ing|ers?))|(non.?block(?:ing|ers))|((?:open )?questions?)|((?:earlier|previous) findings)|(needs?))` +
-		`(?: (?:` + faults + `|item|comment)s?| for the \w+| / [\w ]+)?(?: ?\([^)]*\))? ?(?:$|[:：–—-] ?(.*))`)
+	labelPattern = text.Pattern(`(?i)^[#【]*(?:\d+[.)] )?(?:(delivery proof)|((?:\w+ )?verdict)|(block(?:ing|ers?))|(non.?block(?:ing|ers))|((?:open )?questions?)|((?:earlier|previous) findings)|(needs?))` +
+		`(?: (?:` + faults + `|item|comment)s?| for the \w+| / [\w ]+)?(?: ?\([^)]*\))? ?(?:$|[:：】–—-] ?(.*))`)
 	// otherName is another name for Blocking, in the group, or for Non-blocking. It may
 	// as well label a part of a finding.
 	otherName = text.Pattern(`(?i)^(?:((?:\w+ )?block(?:ers|ing (?:` + faults + `)s.*)|critical|must.fix|required changes)|` +

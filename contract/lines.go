@@ -9,22 +9,26 @@ import (
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-// A form is the kind of block that a line opens.
+// A form is the kind of block that a line opens. Forms are ranked: a line is a detail
+// of the nearest line above it that has a higher form.
 type form int
 
-// The order matters: a form from bullet on sets an item apart, and one from
-// numberedTitle on is a title.
+// A form from bullet on is marked, and one from numberedTitle on is a title.
 const (
-	quoted form = iota // it is in a code block, a quotation or a comment
+	blank  form = iota // it only sets other lines apart
+	quoted             // it is in a code block, a quotation or a comment
 	prose
-	runIn // "**A leak:** the file stays open"
+	placed // prose that cites a place
 	bullet
 	row
 	tagged // "(1)", "a)", "①" or "[High]"
 	numbered
 	numberedTitle // "**N1. A leak**"
 	boldTitle     // "**A leak**"
-	heading
+	heading       // "###### A leak"; each mark fewer is one rank higher
+
+	sectionHeading = heading + 3 // "### Blocking"
+	topHeading     = heading + 5 // "# Review"
 )
 
 // A line is one line of an answer. Models write labels and lists more loosely than
@@ -34,7 +38,6 @@ type line struct {
 	body   string // the text without its margin and its list or heading marker
 	margin int    // how far it is indented
 	form   form
-	level  int  // of a heading
 	gap    bool // a blank line or a rule stands before it
 }
 
@@ -44,18 +47,18 @@ var openings = []struct {
 	form    form
 	pattern func() *regexp.Regexp
 }{
+	{blank, text.Pattern(`^(?:[-*_= ]*|</?details>)$`)},
 	{quoted, text.Pattern(`^>|` + fence)},
-	{bullet, text.Pattern(`^([-*+•]\s+|・\s*)`)},
-	{numbered, text.Pattern(`^(\p{Nd}+(?:[.)]\s+|[、．）]\s*))`)},
-	{tagged, text.Pattern(`^((?:[(\[（#]\p{Nd}+[)\]）.:]?|\(?[a-zA-Z]\)|\p{No})\s*)|^` + tag)},
+	{bullet, text.Pattern(`^([-*+•]\s|・)`)},
+	{numbered, text.Pattern(`^(\p{Nd}+[.)、．）])\PN`)},
+	{tagged, text.Pattern(`^((?:[(\[（#]\p{Nd}+[)\]）.:]?|\(?[a-zA-Z]\)|\p{No}))|^` + tag)},
 	{numberedTitle, titleNumber},
 	{boldTitle, text.Pattern(`^\*\*[^*]*[^*:：]\*\*$|^(?:<details>)?<summary>`)},
-	{runIn, text.Pattern(`^\*\*[^*]+\*\*.*\pL`)},
 }
 
 const (
 	fence = "^~~~|^```+[^`]*$"
-	tag   = `[*_]*[\[【][\pL\d ]{1,12}[\]】](?:[^(]|$)`
+	tag   = `[*_]*[\[【][\pL\d -]{1,12}[\]】](?:[^(]|$)`
 )
 
 var (
@@ -71,9 +74,12 @@ func newLine(s string) line {
 	for _, opening := range openings {
 		if m := opening.pattern().FindStringSubmatch(l.body); m != nil {
 			l.form = opening.form
-			l.body = strings.TrimPrefix(l.body, strings.Join(m[1:], ""))
-			break
+			l.body = strings.TrimSpace(strings.TrimPrefix(l.body, strings.Join(m[1:], "")))
+			return l
 		}
+	}
+	if cites(text.Head(l.body, 300)) {
+		l.form = placed
 	}
 	return l
 }
@@ -81,6 +87,8 @@ func newLine(s string) line {
 func (l line) isMarked() bool { return l.form >= bullet }
 
 func (l line) isTitle() bool { return l.form >= numberedTitle }
+
+func (l line) isHeading() bool { return l.form >= heading }
 
 func (l line) isListed() bool { return l.isMarked() && !l.isTitle() }
 
@@ -95,5 +103,5 @@ func (l line) isCaption() bool { return caption().MatchString(l.body) }
 // isWrapped reports whether l only goes on with the sentence of the line before it.
 func (l line) isWrapped() bool {
 	first, _ := utf8.DecodeRuneInString(l.body)
-	return l.form == prose && !l.gap && unicode.IsLower(first) && !opensWithPlace(l.body)
+	return !l.isMarked() && !l.gap && unicode.IsLower(first) && !opensWithPlace(l.body)
 }

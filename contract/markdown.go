@@ -13,8 +13,6 @@ import (
 )
 
 var (
-	// filler only sets other lines apart.
-	filler = text.Pattern(`^(?:[-*_= ]*|</?details>)$`)
 	// tableRule stands below a table's header.
 	tableRule = text.Pattern(`^[-: ]*\|[-:| ]*-[-:| ]*$`)
 	rowNumber = text.Pattern(`^\|?[#\d. ]*\| *`)
@@ -27,7 +25,7 @@ func readLines(answer string) []line {
 	kept := all[:0]
 	gap := true
 	for _, l := range all {
-		if l.text == "" || l.form != quoted && filler().MatchString(l.text) {
+		if l.form == blank || l.text == "" {
 			gap = true
 			continue
 		}
@@ -124,8 +122,7 @@ func (l *line) mark(n ast.Node, content []byte) {
 	case *ast.Heading:
 		// An underlined heading is as often a paragraph with a rule after it.
 		if n.Parent().Kind() == ast.KindDocument && strings.HasPrefix(l.body, "#") {
-			l.form = heading
-			l.level = n.Level
+			l.form = heading + form(6-n.Level)
 			l.body = string(content)
 		}
 	}

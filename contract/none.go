@@ -57,7 +57,7 @@ func (it item) mayBeNone() bool {
 		return false
 	case isNone(opening):
 		return true
-	case it[0].form == prose:
+	case !it[0].isMarked():
 		return isVague(said) && isShort(firstSentence(said), 12) && !cites(firstSentence(said))
 	case it[0].form < numbered:
 		return isVague(said) && isShort(said, 4)

@@ -9,7 +9,7 @@ import (
 
 var (
 	place       = text.Pattern(`([\w./-]*[./][A-Za-z][\w-]*|\b[A-Z]\w*file|\bPLAN)` + "[`*]*" + `(?:[:：] ?L?|#L|,? \(?(?:at )?[Ll]ines? )(\d+)`)
-	bareLine    = text.Pattern(`(?:\b[Ll]ine |\bL|\w:)(\d+)`)
+	bareLine    = text.Pattern(`^\W*L(?:ines? )?(\d+)`)
 	openingTag  = text.Pattern(`^` + tag)
 	sentenceEnd = text.Pattern(`[.!][*_]*\s|\s\p{Pd}\s|[\n。]`)
 )
@@ -39,11 +39,14 @@ func places(s string) []string {
 	return all
 }
 
-// bareLines returns the lines that s cites without their file, as ":line".
-func bareLines(s string) []string {
+// bareLines returns the places that open an item's lines, as in "Line 3: it leaks".
+// Their file is named above them.
+func (it item) bareLines() []string {
 	var all []string
-	for _, m := range bareLine().FindAllStringSubmatch(s, -1) {
-		all = append(all, ":"+m[1])
+	for _, l := range it {
+		if m := bareLine().FindStringSubmatch(l.body); m != nil {
+			all = append(all, "line "+m[1])
+		}
 	}
 	return all
 }

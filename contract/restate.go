@@ -10,6 +10,8 @@ import (
 	"github.com/agy-review/agy-review/internal/text"
 )
 
+var digits = text.Pattern(`\d+`)
+
 // ParseRestated reads second, which restates the unclear answer first. Besides
 // what [Parse] refuses, it refuses a restatement that softens a REWORK, closes an
 // earlier finding that was open, or loses a finding or the place of one.
@@ -46,12 +48,16 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 		return Review{}, fmt.Errorf("the restatement moves the finding %s out of Blocking", lost)
 	}
 	kept := placesIn(second)
-	for _, line := range bareLines(second) {
-		kept[line] = true
+	for _, number := range digits().FindAllString(second, -1) {
+		kept["line "+number] = true
 	}
-	for _, p := range c.places {
-		if !kept[p] {
-			return Review{}, fmt.Errorf("the restatement loses the finding at %s", text.Clip(p, 120))
+	isLost := func(place string) bool { return !kept[place] }
+	if i := slices.IndexFunc(c.places, isLost); i >= 0 {
+		return Review{}, fmt.Errorf("the restatement loses the finding at %s", text.Clip(c.places[i], 120))
+	}
+	for _, said := range c.evidence {
+		if slices.ContainsFunc(places(said), isLost) {
+			c.prose = append(c.prose, said)
 		}
 	}
 	if prose := leftOut(c.prose, second); prose != "" {

@@ -37,7 +37,8 @@ func TestFindingsAreToldApartByStructure(t *testing.T) {
 		{"### Delivery proof\n| Address | Text |\n|--|--|\n| part 1 line 2 | +see a.go:3 |\n" + clean + "### Earlier findings\nnone", 0, 0},
 		{review("REWORK", "a.go:3 leaks.\n\n**Fix:** close it.\n\nb.go:4 races.", "none"), 2, 0},
 		{review("REWORK", "**Leak:** a.go:3 opens it.\n**Fix:** close it.\n\n**Race:** b.go:4 writes it.", "none"), 2, 0},
-		{review("REWORK", "- a.go:3 leaks\n1. open it\n2. fail\n- b.go:4 races", "none"), 2, 0},
+		{"###Verdict\nREWORK\n###Blocking\n1.a.go:3 leaks\n2.b.go:4 races", 2, 0},
+		{"【Verdict】SHIP\n【Blocking】none\n【Non-blocking】\n1.名字不清楚，容易误解。\n【Questions】none", 0, 1},
 		{review("SHIP", "none", "1. Wrong verdict: a.go:3 logs the old one."), 0, 1},
 		{review("SHIP", "none", "1. 🟡 - a.go:3 has an odd name."), 0, 1},
 		{review("SHIP", "none", "#### Blocking I/O on the main thread\na.go:3 reads a file."), 0, 1},
@@ -136,6 +137,9 @@ func TestARestatementLosesAndSoftensNothing(t *testing.T) {
 		{"### Urteil\nREWORK - unsicher.", clean, "turns REWORK into a pass"},
 		{"**结论**：REWORK", clean, "turns REWORK into a pass"},
 		{"```\nVerdict: REWORK\n```\nThat is all.", clean, "turns REWORK into a pass"},
+		{"| Item | Result |\n|--|--|\n| Urteil | REWORK - unsicher |", clean, "turns REWORK into a pass"},
+		{"〔结论〕REWORK", clean, "turns REWORK into a pass"},
+		{review("Needs rework", "none", "none"), clean, "turns REWORK into a pass"},
 		{review("REWORK as it leaks", "none", "none"), clean, "turns REWORK into a pass"},
 		{review("DO NOT SHIP", "none", "none"), clean, "turns REWORK into a pass"},
 		{review("Ship it.", "none", "none"), review("Ship it!", "none", "none"), "unclear too"},
@@ -177,7 +181,15 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 		{review("Ship it.", "1. a.go:3 leaks\n2. b.go:4 races", "none"), review("REWORK", "1. a.go:3 leaks", "1. b.go:4 races"), false},
 		{clean + "### Sicherheit\nAchtung, in a.go:3 wird SQL gebaut.", clean, false},
 		{clean + "### Summary of problems\n- The query is built from input.", clean, false},
-		{clean + "### Summary\nIt is small.\n\na.go:3 builds SQL.", review("SHIP - see a.go:3.", "none", "none"), false},
+		{clean + "### Notes\nIt is small.\n\na.go:3 builds SQL.", review("SHIP - see a.go:3.", "none", "none"), false},
+		{clean + "### What I checked\n- a.go:3 guards nil", review("SHIP - a.go:3 guards nil.", "none", "none"), true},
+		{clean + "### What I checked\n- a.go:3 guards nil", clean, false},
+		{review("SHIP", "Aucun point bloquant : la garde de a.go:3 suffit.", "none"), review("SHIP - a.go:3 suffit.", "none", "none"), true},
+		{review("SHIP", "The query at a.go:3 is built from input.", "none"), review("SHIP - see a.go:3.", "none", "none"), false},
+		{review("SHIP", "- 없음 (a.go:3에서 확인함)", "none"), clean, true},
+		{clean + "\nLet me know if you would like another look!", clean, true},
+		{nits("- a.css\n  - L8: it is unused") + "### Summary\nIt is small.", nits("1. b.go:4 is odd"), false},
+		{clean + "### Security\n- The query is built from input.", nits("1. The query is built from input."), true},
 		{nits("1. The name is odd.") + "### Notes\nThe query is built from input.", nits("1. The query is built from input."), false},
 	} {
 		if _, err := contract.ParseRestated(c.first, c.second, contract.Shape{}); (err == nil) != c.ok {
@@ -187,6 +199,19 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 	grouped := nits("- a.go\n  - The name is odd.\n  - The loop is slow.")
 	if r, err := contract.ParseRestated(grouped, nits("1. a.go:3 - the name is odd."), contract.Shape{}); err == nil && !strings.Contains(r.Reason, "the loop is slow") {
 		t.Errorf("got %q", r)
+	}
+}
+
+func TestWhatGoesWithALostPlaceIsQuoted(t *testing.T) {
+	second := review("SHIP", "none", "1. a.go:3 has a typo.")
+	for _, first := range []string{
+		review("Ship it.", "none", "The name at a.go:3 has a typo, and the loop at b.go:4 is slow."),
+		review("SHIP - the loop at b.go:4 is slow.", "Keine", "1. a.go:3 has a typo."),
+		review("SHIP - it is right.\n\nI wonder why the loop is slow.", "Keine", "1. a.go:3 has a typo."),
+	} {
+		if r, err := contract.ParseRestated(first, second, contract.Shape{}); err != nil || !strings.Contains(r.Reason, "is slow") {
+			t.Errorf("got %q, %v after:\n%s", r.Reason, err, first)
+		}
 	}
 }
 

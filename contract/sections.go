@@ -1,9 +1,7 @@
 package contract
 
 import (
-	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/agy-review/agy-review/internal/text"
 )
@@ -13,7 +11,7 @@ type section struct {
 	kind  sectionKind
 	head  line
 	lines []line // but for those that can hide nothing
-	blank bool   // it has no lines at all
+	empty bool   // it has no lines at all
 }
 
 func (s section) holdsFindings() bool { return blocking <= s.kind && s.kind <= questions }
@@ -23,7 +21,7 @@ func split(answer string) []section {
 	sections := []section{{kind: unknown}}
 	for _, l := range readLines(answer) {
 		if kind, rest, ends := sections[len(sections)-1].endsAt(l); ends {
-			sections = append(sections, section{kind: kind, head: l, blank: true})
+			sections = append(sections, section{kind: kind, head: l, empty: true})
 			l = newLine(rest)
 		}
 		sections[len(sections)-1].add(l)
@@ -35,10 +33,10 @@ func (s *section) add(l line) {
 	if l.text == "" {
 		return
 	}
-	if s.kind == unknown && s.blank && earlierLabel().MatchString(l.body) {
+	if s.kind == unknown && s.empty && earlierLabel().MatchString(l.body) {
 		s.kind = earlierFindings // whatever it is called
 	}
-	s.blank = false
+	s.empty = false
 	if s.kind == verdict || s.holdsFindings() || !l.isAside() {
 		s.lines = append(s.lines, l)
 	}
@@ -50,40 +48,37 @@ func (s section) endsAt(l line) (kind sectionKind, rest string, ends bool) {
 	kind, rest = readLabel(l)
 	alone, _ := statedVerdict(l)
 	switch {
-	case alone != "" && s.kind <= verdict:
+	case alone != "" && !s.holdsFindings():
 		return verdict, l.body, true
-	case kind == unknown && s.isAbove(l):
+	case kind != unknown:
+		// "1. Question: why?" is an item, unless the labels are written as a list.
+		isItem := s.holdsFindings() && l.isListed() && !s.head.isListed()
+		return kind, rest, !isItem || anyVerdict().MatchString(rest)
+	case s.isAbove(l):
 		return unknown, "", false
-	case kind == unknown:
-		kind = otherKind(l)
-		return kind, "", kind != unknown || l.form == heading && !s.takesTitle(l)
-	case kind == verdict && (namesVerdict(rest) || !s.holdsFindings()):
-		return kind, rest, true
-	case l.isListed(): // a finding, unless the labels are written as a list
-		return kind, rest, s.head.isListed()
 	}
-	return kind, rest, true
+	kind = otherKind(l)
+	return kind, "", kind != unknown || l.isHeading() && !s.takesTitle(l)
 }
 
-// isAbove reports whether s holds findings, and l is of a lower rank than its label.
-// A label that is no heading ranks as the third level, which the prompt asks for.
+// isAbove reports whether s holds findings, and l is of a lower form than its label.
 func (s section) isAbove(l line) bool {
-	isLower := s.head.form == heading || l.isCaption() != strings.Contains(s.head.body, ":")
-	if l.form == heading {
-		isLower = l.level > cmp.Or(s.head.level, 3)
+	rank := s.head.form
+	if l.isHeading() && !s.head.isHeading() {
+		rank = sectionHeading
 	}
-	return s.holdsFindings() && isLower
+	return s.holdsFindings() && l.form < rank
 }
 
 // takesTitle reports whether the heading l, which [section.isAbove] did not claim, is
 // the title of a finding in s. Outside Blocking it may as well head something graver.
 func (s section) takesTitle(l line) bool {
 	if s.kind == unknown {
-		return l.level > s.head.level && s.head.level > 1 && !s.head.isAside()
+		return l.form < s.head.form && s.head.form < topHeading && !s.head.isAside()
 	}
-	isTitle := s.kind == blocking || s.holdsFindings() && titleNumber().MatchString(l.body)
+	isTitle := s.kind == blocking || titleNumber().MatchString(l.body)
 	lines := withoutLeadIn(append(s.lines, l))
-	return isTitle && lines[0].form == heading
+	return isTitle && lines[0].isHeading()
 }
 
 var (
@@ -102,7 +97,7 @@ func (l line) isAside() bool {
 // checkUnasked doubts whatever stands outside the sections of a review.
 func (s section) checkUnasked() error {
 	// With nothing below it, a heading may itself be a finding.
-	if s.kind == unknown && s.blank && !s.head.isAside() || cites(s.head.body) {
+	if s.kind == unknown && s.empty && !s.head.isAside() || cites(s.head.body) {
 		return leftOver(s.head.body)
 	}
 	for i, l := range s.lines {

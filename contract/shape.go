@@ -177,7 +177,8 @@ func (s Shape) Retry() string {
 func (s Shape) Restate(doubt string) string {
 	return "A program reads your answer, and could not be sure of it: " + callerText(doubt) + `.
 Write the same review again, in exactly the form below. Do not judge afresh, soften the verdict or drop
-a finding. Keep every point and every file:line, each under Blocking, Non-blocking or Questions. Where a
-section has no finding, write the bare word: none
+a finding. Put each finding under Blocking, Non-blocking or Questions. Keep every file:line: one that only
+shows that the code is right goes in the verdict's sentence. Attach no "but" to a status: if it matters,
+the status is open. Where a section has no finding, write the bare word: none
 ` + s.Closing()
 }

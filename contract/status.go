@@ -21,9 +21,9 @@ var (
 )
 
 // readStatuses reads what became of the n findings of the round before.
-func readStatuses(sections []section, n int) ([]Outcome, error) {
+func readStatuses(items []item, n int) ([]Outcome, error) {
 	read := make(map[int]Outcome)
-	for _, it := range statusItems(sections) {
+	for _, it := range items {
 		number, outcome, err := it.readStatus()
 		was, again := read[number]
 		switch {
@@ -49,20 +49,8 @@ func readStatuses(sections []section, n int) ([]Outcome, error) {
 
 // statusItems returns each status with the lines of its reason, and each other
 // thing that is said among the statuses.
-func statusItems(sections []section) []item {
-	var all []item
-	for _, s := range sections {
-		if s.kind != earlierFindings {
-			continue
-		}
-		for i, l := range s.lines {
-			if i == 0 || !l.goesOnWithStatus(s.lines[i-1]) {
-				all = append(all, nil)
-			}
-			all[len(all)-1] = append(all[len(all)-1], l)
-		}
-	}
-	return all
+func (s section) statusItems() []item {
+	return cut(s.lines, func(it item, l line) bool { return !l.goesOnWithStatus(it[len(it)-1]) })
 }
 
 // goesOnWithStatus reports whether l is more of the reason for the status above it.
