@@ -10,7 +10,7 @@ import (
 // claims are the parts of an unclear answer that must outlast its restatement.
 type claims struct {
 	rework   bool
-	open     []int    // the earlier findings that are still open, by number
+	open     []string // the earlier findings that are still open, as "e1"
 	findings []string // each needs a finding of its own
 	strays   []string // the same, unless one only repeats a finding
 	blockers []string // each must stay under Blocking
@@ -20,8 +20,11 @@ type claims struct {
 }
 
 var (
-	labelledRework = text.Pattern(`(?:^|[^\pL ]) *(?:REWORK\b|Rework *(?:$|\pP))`)
-	refuses        = text.Pattern(`(?i)^\PL*(?:\w+ )?rework\b|` + refusal)
+	givenRework  = text.Pattern(`\bREWORK\b|(?:^|[^\pL ]) *Rework *(?:$|\pP)`)
+	deniedRework = text.Pattern(`(?i)\bnot? (?:\w+ )?rework`)
+	refuses      = text.Pattern(`(?i)^\PL*(?:\w+ )?rework\b|` + refusal)
+	// leftOpen is a status that says so in other words.
+	leftOpen = text.Pattern(`(?i)\b(?:open|not|still|un\w+ed)\b`)
 	// alarming announces findings, and narrative announces none.
 	alarming  = text.Pattern(`(?i)\b(?:security|critical|` + faults + `)`)
 	narrative = text.Pattern(`(?i)summary|overview|good|well|strength|positive|checked|reviewed`)
@@ -52,20 +55,23 @@ func (c *claims) addVerdict(lines []line) {
 		return
 	}
 	alone, _ := statedVerdict(newLine(lines[0].body))
-	c.rework = c.rework || alone == Rework || alone == "" && refuses().MatchString(lines[0].body)
+	if !alone.Passes() && (lines[0].givesRework() || refuses().MatchString(lines[0].body)) {
+		c.rework = true
+	}
 	_, _, doubt := readVerdict(lines)
 	c.addReason(lines, doubt)
 }
 
 func (c *claims) addStatuses(s section) {
 	for _, it := range s.statusItems() {
-		number, outcome, doubt := it.readStatus()
-		if outcome.Status == Open {
-			c.open = append(c.open, number)
-		}
+		_, outcome, doubt := it.readStatus()
 		c.addReason(it, doubt)
-		if !earlierLabel().MatchString(it[0].body) {
-			c.addProse(it.text())
+		label := earlierLabel().FindString(it[0].body)
+		switch {
+		case label == "":
+			c.addDoubtful(it, false)
+		case outcome.Status == Open, outcome.Status == "" && leftOpen().MatchString(firstSentence(it[0].body)):
+			c.open = append(c.open, bare(label))
 		}
 	}
 }
@@ -137,17 +143,21 @@ func (c *claims) addFinding(it item, kind sectionKind) {
 // finding unless its heading praises or sums up, and so is any under an alarming one.
 func (c *claims) addUnasked(s section) {
 	c.rework = c.rework || slices.ContainsFunc(append([]line{s.head}, s.lines...), line.givesRework)
-	if !s.head.isAside() {
-		c.addProse(s.head.body)
+	if !s.aside {
+		c.addDoubtful(item{s.head}, false)
 	}
+	isNarrative := narrative().MatchString(s.head.body)
+	isAlarming := alarming().MatchString(s.head.body)
 	for _, it := range s.items() {
-		standsOut := (it[0].isMarked() || opensWithPlace(it[0].body)) && !narrative().MatchString(s.head.body)
-		c.addDoubtful(it, !it.mayBeNone() && (standsOut || alarming().MatchString(s.head.body)))
+		standsOut := (it[0].isMarked() || opensWithPlace(it[0].body)) && !isNarrative
+		c.addDoubtful(it, !it.mayBeNone() && (standsOut || isAlarming))
 	}
 }
 
-// givesRework reports whether l gives that verdict alone, or after a label in any language.
-func (l line) givesRework() bool { return labelledRework().MatchString(plain(l.body)) }
+// givesRework reports whether l gives that verdict, after words in any language.
+func (l line) givesRework() bool {
+	return givenRework().MatchString(deniedRework().ReplaceAllString(plain(l.body), ""))
+}
 
 // addDoubtful adds an item that could not be read, and that may be a finding or prose.
 func (c *claims) addDoubtful(it item, isFinding bool) {
@@ -160,11 +170,6 @@ func (c *claims) addDoubtful(it item, isFinding bool) {
 	if !isFinding || it.mayBeSeveral() {
 		c.prose = append(c.prose, said)
 	}
-}
-
-func (c *claims) addProse(said string) {
-	c.prose = append(c.prose, said)
-	c.places = append(c.places, places(said)...)
 }
 
 // mayReassure reports whether an item of s may only say that all is well.

@@ -10,6 +10,8 @@ import (
 func (s section) findings(stated Verdict) ([]string, error) {
 	all := s.items()
 	items := slices.DeleteFunc(slices.Clone(all), item.isNone)
+	// However terse its first point, a list of several is no way to say "none".
+	isList := len(items) > 1 && items[0][0].form == bullet && !cites(items[0][0].body)
 	var found []string
 	for _, it := range items {
 		said := it.text()
@@ -18,7 +20,7 @@ func (s section) findings(stated Verdict) ([]string, error) {
 			return found, leftOver(said)
 		case all[0].isNone() && (s.kind != blocking || !opensWithPlace(said)),
 			s.mayVeto(stated) && !it.isFault(),
-			len(found) == 0 && it.mayBeNone():
+			len(found) == 0 && !isList && it.mayBeNone():
 			return found, fmt.Errorf("%s may be a finding, or may mean \"none\"", quote(said))
 		}
 		found = append(found, said)

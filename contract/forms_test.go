@@ -40,6 +40,8 @@ var findingForms = []string{
 	"**The title**\n\n%[2]s\n\n",
 	"**The title**\n%[2]s\n- a detail\n\n**Fix:** close it.\n\n",
 	"**F%[1]d. Title.** %[2]s\n\n",
+	"**The title.** %[2]s\n\n",
+	"%[1]d. %[2]s\n\n   | In | Out |\n   |---|---|\n   | 0 | 1 |\n\n",
 	"| %[1]d | %[2]s |\n",
 	"(%[1]d) %[2]s\n",
 	"[%[1]d] %[2]s\n- a detail\n",
@@ -188,26 +190,6 @@ func checkLossesAreRefused(t *testing.T, first string, findings [3][]string) {
 			if _, err := contract.ParseRestated(first, exact(fewer), laterRound); err == nil {
 				t.Fatalf("%q was lost from:\n%s", lost, first)
 			}
-		}
-	}
-}
-
-func BenchmarkParse(b *testing.B) {
-	for _, shape := range []struct{ name, first, line string }{
-		{"one finding", "1. a.go:3 leaks\n", "   and it goes on, line after line\n"},
-		{"many findings", "", "1. a.go:3 leaks\n\n"},
-		{"nested", "", "- "},
-		{"table", "| Place | Fault |\n|---|---|\n", "| a.go:3 | leaks |\n"},
-	} {
-		for _, lines := range []int{2000, 20_000} {
-			answer := review("REWORK", shape.first+strings.Repeat(shape.line, lines), "none")
-			b.Run(fmt.Sprint(shape.name, "/", lines), func(b *testing.B) {
-				for b.Loop() {
-					if _, err := contract.Parse(answer, contract.Shape{}); err != nil {
-						b.Fatal(err)
-					}
-				}
-			})
 		}
 	}
 }

@@ -10,10 +10,13 @@ import (
 // with the blocks below it. It has at least one line.
 type item []line
 
-var fileName = text.Pattern(`^\W*[\w./-]+\.[A-Za-z]\w*\W*$`)
+var (
+	fileName      = text.Pattern(`^\W*[\w./-]+\.[A-Za-z]\w*\W*$`)
+	severalPoints = text.Pattern(`(?i)\b(?:` + points + `)s\b`)
+)
 
 // withoutLeadIn returns some lines, less a first that only announces the others. Such a
-// line speaks of faults or stands before a place, and says nothing about the code.
+// line speaks of several points or stands before a whole one, and says nothing about the code.
 func withoutLeadIn(lines []line) []line {
 	if len(lines) < 2 || lines[0].form != prose || !lines[0].isCaption() || !lines[1].isMarked() {
 		return lines
@@ -22,7 +25,8 @@ func withoutLeadIn(lines []line) []line {
 	if namesCode().MatchString(said) || reassuring().MatchString(said) {
 		return lines
 	}
-	if alarming().MatchString(said) || cites(lines[1].body) {
+	next := lines[1].body
+	if severalPoints().MatchString(said) || cites(next) && bare(afterPlace(next)) != "" {
 		return lines[1:]
 	}
 	return lines
@@ -65,13 +69,19 @@ func (it item) mayBeSeveral() bool {
 		case l.form == quoted || !opensWithPlace(l.body):
 		case l.margin <= it[0].margin && (isPlaced || l.form == numbered):
 			return true
-		case !isPlaced:
+		case !isPlaced && it[0].form != numbered:
 			count++
 		}
 	}
 	namesFile := fileName().MatchString(it[0].body) && len(it) > 2
-	last := it[len(it)-1]
-	return count > 1 || namesFile || last.isCaption() && last.margin == 0
+	return count > 1 || namesFile || it[len(it)-1].leavesOpen()
+}
+
+// leavesOpen reports whether l cannot end an item: it announces more, or it stands in
+// a code block that was never closed, and that has swallowed the rest of the answer.
+func (l line) leavesOpen() bool {
+	inOpenBlock := l.form == quoted && newLine(l.text).form != quoted
+	return l.margin == 0 && (l.isCaption() || inOpenBlock)
 }
 
 // text returns the item as Markdown, without the marker that opens it.

@@ -21,16 +21,19 @@ const (
 	need
 )
 
-const faults = `issue|finding|problem|concern|bug|defect`
+const (
+	faults = `issue|finding|problem|concern|bug|defect`
+	points = faults + `|blocker|question|nit|suggestion`
+)
 
 var (
 	// labelPattern is the name of a section, and then the rest of the line.
-	labelPattern = text.Pattern(`(?i)^[#【]*(?:\d+[.)] )?(?:(delivery proof)|((?:\w+ )?verdict)|(block(?:ing|ers?))|(non.?block(?:ing|ers))|((?:open )?questions?)|((?:earlier|previous) findings)|(needs?))` +
+	labelPattern = text.Pattern(`(?i)^[#【]*(?:\d+[.)] )?(?:(delivery proof)|((?:\w+ )?verdict)|(block(?:ing|ers?)|critical|must.fix|required changes)|` +
+		`(non.?block(?:ing|ers)|advisory|nits)|((?:open )?questions?)|((?:earlier|previous) findings)|(needs?))` +
 		`(?: (?:` + faults + `|item|comment)s?| for the \w+| / [\w ]+)?(?: ?\([^)]*\))? ?(?:$|[:：】–—-] ?(.*))`)
 	// otherName is another name for Blocking, in the group, or for Non-blocking. It may
 	// as well label a part of a finding.
-	otherName = text.Pattern(`(?i)^(?:((?:\w+ )?block(?:ers|ing (?:` + faults + `)s.*)|critical|must.fix|required changes)|` +
-		`non.?blocking \w+s|advisory|nits|suggestions)(?: (?:` + faults + `)s)?:?$`)
+	otherName = text.Pattern(`(?i)^(?:((?:\w+ )?block(?:ers|ing (?:` + faults + `)s.*))|non.?blocking \w+s|suggestions):?$`)
 )
 
 // readLabel returns the section that l names, if any, and what follows the name.
@@ -58,7 +61,7 @@ func (l line) labelsBlocking() bool {
 	return kind == blocking
 }
 
-// looseKind returns the section that l names in other words, if any.
+// otherKind returns the section that l names in other words, if any.
 func otherKind(l line) sectionKind {
 	m := otherName().FindStringSubmatch(plain(l.body))
 	switch {

@@ -21,7 +21,7 @@ const (
 	placed // prose that cites a place
 	bullet
 	row
-	tagged // "(1)", "a)", "①" or "[High]"
+	tagged // "(1)", "a)", "①", "[High]" or "**A leak.** It ..."
 	numbered
 	numberedTitle // "**N1. A leak**"
 	boldTitle     // "**A leak**"
@@ -53,6 +53,7 @@ var openings = []struct {
 	{numbered, text.Pattern(`^(\p{Nd}+[.)、．）])\PN`)},
 	{tagged, text.Pattern(`^((?:[(\[（#]\p{Nd}+[)\]）.:]?|\(?[a-zA-Z]\)|\p{No}))|^` + tag)},
 	{numberedTitle, titleNumber},
+	{tagged, text.Pattern(`^\*\*[^*]+[.。]\*\*.`)},
 	{boldTitle, text.Pattern(`^\*\*[^*]*[^*:：]\*\*$|^(?:<details>)?<summary>`)},
 }
 

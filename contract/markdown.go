@@ -3,6 +3,7 @@ package contract
 import (
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -12,11 +13,8 @@ import (
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-var (
-	// tableRule stands below a table's header.
-	tableRule = text.Pattern(`^[-: ]*\|[-:| ]*-[-:| ]*$`)
-	rowNumber = text.Pattern(`^\|?[#\d. ]*\| *`)
-)
+// tableRule stands below a table's header.
+var tableRule = text.Pattern(`^[-: ]*\|[-:| ]*-[-:| ]*$`)
 
 // readLines returns the lines of an answer that say something.
 func readLines(answer string) []line {
@@ -43,23 +41,34 @@ func markTables(lines []line) {
 		if lines[i].form != prose || !tableRule().MatchString(lines[i].body) {
 			continue
 		}
-		end := i + 1
-		for end < len(lines) && strings.Contains(lines[end].body, "|") {
-			lines[end].makeRow()
-			end++
+		header := &lines[i-1]
+		rows := lines[i+1:]
+		if end := slices.IndexFunc(rows, line.endsTable); end >= 0 {
+			rows = rows[:end]
 		}
 		// A header that cites a place, or has no rows below it, may be a finding.
-		if end > i+1 && !cites(lines[i-1].body) {
-			lines[i-1] = line{}
+		if len(rows) > 0 && !cites(header.body) {
+			// A table that is only a detail of a finding is given whole, from its rows' text.
+			rows[0].text = header.text + "\n" + lines[i].body + "\n" + rows[0].body
+			*header = line{}
 		}
-		lines[i-1].makeRow()
+		header.makeRow(1)
+		for n := range rows {
+			rows[n].makeRow(n + 1)
+		}
 		lines[i] = line{}
+		i += len(rows)
 	}
 }
 
-// makeRow joins the cells of a table's row, less the row's own number.
-func (l *line) makeRow() {
-	cells := strings.Trim(rowNumber().ReplaceAllString(l.body, ""), "| ")
+func (l line) endsTable() bool { return !strings.Contains(l.body, "|") }
+
+// makeRow joins the cells of a table's nth row, less one that only says n.
+func (l *line) makeRow(n int) {
+	cells := strings.Trim(l.body, "| ")
+	if first, rest, _ := strings.Cut(cells, "|"); bare(first) == strconv.Itoa(n) {
+		cells = strings.TrimSpace(rest)
+	}
 	l.body = strings.ReplaceAll(strings.ReplaceAll(cells, " | ", " - "), `\|`, "|")
 	l.form = row
 }

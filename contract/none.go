@@ -11,8 +11,8 @@ import (
 // They are closed lists: any other way to say it costs a restatement.
 const (
 	noneSubject = `(?:there|i) \w+ `
-	noneItself  = `no|none|nothing|nil|n/?a|0|not applicable|no (?:comments|errors|faults)|none that [\w ]+|no (?:\w+[ -])?(?:blocking )?(?:` + faults + `|blocker|question|nit|suggestion)s?`
-	noneTail    = `(?:were |was )?(?:found|identified|noted|observed|detected)|blocking|new|here|that would [\w ]+|(?:to|so|at|from) (?:this )?\w+|(?:in|for|with) th\w+(?: \w+){1,2}`
+	noneItself  = `no|none|nothing|nil|n/?a|0|not applicable|no (?:comments|errors|faults)(?: found)?\W*$|none that (?:i |affect|block)[\w ]*|no (?:\w+[ -])?(?:blocking )?(?:` + points + `)s?`
+	noneTail    = `(?:were |was )?(?:found|identified|noted|observed|detected)|blocking|new|here|that would [\w ]+|to (?:add|report|flag)|(?:so|at|from) (?:this )?\w+|(?:in|for|with) th\w+(?: \w+){1,2}`
 	noneReason  = `(?:it |all |the (?:change|fix) )?(?:is |looks )?(?:small|straightforward|correct|good)`
 	marks       = `[^\pL\pN?]*`
 )
@@ -22,8 +22,8 @@ var (
 		marks, noneSubject, noneItself, noneTail, noneReason))
 
 	// These only raise a doubt. None of them passes an answer.
-	reassuring  = text.Pattern(`(?i)\b(?:no|none|nothing|not|zero|safe|fine|good|correct|clear)\b|n't`)
-	allClear    = text.Pattern(`(?i)\b(?:no|nothing) (?:blocking )?(?:block|blocker|` + faults + `)s?(?: in |\pP|$)`)
+	reassuring  = text.Pattern(`(?i)^\W*(?:i \w+(?: not|'t)|no|none|nothing|zero)\b|\b(?:no|nothing|any)\b.*(?:block|` + faults + `)|\b(?:is|looks) (?:safe|fine|good|correct)`)
+	allClear    = text.Pattern(`(?i)\b(?:no|nothing) (?:blocking )?(?:block|` + points + `)s?(?: in | found|\pP|$)`)
 	reservation = text.Pattern(`(?i)\b(?:but|except|however|(?:al)?though|unless)\b`)
 	english     = text.Pattern(`(?i)^a |\b(?:the|is|its?|of|to|for)\b|ing\b`)
 	namesCode   = text.Pattern("\\w\\(|`| [A-Z][a-z]")
@@ -38,7 +38,7 @@ func (it item) isNone() bool { return isNone(it.text()) }
 
 // firstSentence returns what s says first, after any place that opens it.
 func firstSentence(s string) string {
-	return sentenceEnd().Split(strings.TrimLeft(afterPlace(s), "`*"+separators), 2)[0]
+	return sentenceEnd().Split(strings.TrimLeft(afterPlace(s), "`*\n"+separators), 2)[0]
 }
 
 // isVague reports whether s may say that all is well: it reassures, or is in a language
@@ -60,9 +60,9 @@ func (it item) mayBeNone() bool {
 	case !it[0].isMarked():
 		return isVague(said) && isShort(firstSentence(said), 12) && !cites(firstSentence(said))
 	case it[0].form < numbered:
-		return isVague(said) && isShort(said, 4)
+		return isVague(said) && isShort(said, 4) && !strings.Contains(said, "`")
 	}
-	return isVague(said) && isShort(said, 1)
+	return isShort(said, 1)
 }
 
 // isFault reports whether an item surely describes a fault. One that opens with no
@@ -71,7 +71,7 @@ func (it item) isFault() bool {
 	said := it.text()
 	opening := firstSentence(said)
 	switch {
-	case !it[0].isMarked() || allClear().MatchString(opening):
+	case !it[0].isMarked() || allClear().MatchString(opening) || isNone(opening):
 		return false
 	case opensWithPlace(said):
 		return true

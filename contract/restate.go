@@ -28,7 +28,7 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 		return Review{}, errors.New("the restatement turns REWORK into a pass")
 	}
 	for i, outcome := range restated.Earlier {
-		if slices.Contains(c.open, i+1) && outcome.Status != Open {
+		if slices.Contains(c.open, fmt.Sprint("e", i+1)) && outcome.Status != Open {
 			return Review{}, fmt.Errorf("the restatement turns earlier finding E%d from open to %s", i+1, outcome.Status)
 		}
 	}
@@ -37,7 +37,9 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 	maps.Copy(taken, sentencesIn(c.prose...))
 	known := placesIn(c.findings...)
 	for _, stray := range c.strays {
-		if !known[firstPlace(stray)] {
+		if known[firstPlace(stray)] {
+			c.prose = append(c.prose, stray)
+		} else {
 			c.findings = append(c.findings, stray)
 		}
 	}
@@ -60,6 +62,7 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 			c.prose = append(c.prose, said)
 		}
 	}
+	c.prose = append(c.prose, merged(c.findings, restated.allFindings())...)
 	if prose := leftOut(c.prose, second); prose != "" {
 		restated.Reason = strings.TrimSpace(restated.Reason + ` (The first answer also said: "` + prose + `")`)
 	}
@@ -67,15 +70,26 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 }
 
 // firstLost names the first of some findings that has no match among the restated
-// ones. A finding is known by its first place. One with no place needs a match whose
-// first place and first sentence are not taken.
+// ones. A finding is known by its first place, or else by its gist. Failing both, it
+// needs a match whose first place and gist are not taken.
 func firstLost(findings, restated []string, taken map[string]bool) (name string, lost bool) {
+	placeless := make(map[string]int)
+	for _, finding := range findings {
+		if !cites(finding) {
+			placeless[gist(finding)]++
+		}
+	}
 	matches := make(map[string]int)
 	for _, finding := range restated {
+		if said := gist(finding); placeless[said] > 0 {
+			placeless[said]--
+			matches[""]++
+			continue
+		}
 		for p := range placesIn(finding) {
 			matches[p]++
 		}
-		if !taken[firstPlace(finding)] && !taken[bare(firstSentence(finding))] {
+		if !taken[firstPlace(finding)] && !taken[gist(finding)] {
 			matches[""]++
 		}
 	}
@@ -87,6 +101,18 @@ func firstLost(findings, restated []string, taken map[string]bool) (name string,
 		matches[key]--
 	}
 	return "", false
+}
+
+// gist returns the bare words of a finding's first sentence, less its places.
+func gist(finding string) string { return bare(place().ReplaceAllString(firstSentence(finding), "")) }
+
+// merged returns the findings whose first place is no longer the first of any.
+func merged(findings, restated []string) []string {
+	opens := map[string]bool{"": true}
+	for _, finding := range restated {
+		opens[firstPlace(finding)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(findings), func(finding string) bool { return opens[firstPlace(finding)] })
 }
 
 // leftOut returns, on one line, the prose that second does not repeat.

@@ -141,6 +141,8 @@ func TestARestatementLosesAndSoftensNothing(t *testing.T) {
 		{"〔结论〕REWORK", clean, "turns REWORK into a pass"},
 		{review("Needs rework", "none", "none"), clean, "turns REWORK into a pass"},
 		{review("REWORK as it leaks", "none", "none"), clean, "turns REWORK into a pass"},
+		{review("I recommend **REWORK**: it leaks.", "none", "none"), clean, "turns REWORK into a pass"},
+		{"My verdict is REWORK because it leaks.", clean, "turns REWORK into a pass"},
 		{review("DO NOT SHIP", "none", "none"), clean, "turns REWORK into a pass"},
 		{review("Ship it.", "none", "none"), review("Ship it!", "none", "none"), "unclear too"},
 	} {
@@ -173,6 +175,10 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 		{unclear("The name is odd.\n\nIt is also long."), nits("1. The name is odd and long."), true},
 		{unclear("1. a.go:3 has a typo, as b.go:4 shows"), nits(typo), true},
 		{unclear("1. Rework: the name is odd"), nits("1. The name is odd."), true},
+		{clean + "### Summary\nIt needs no REWORK.", clean, true},
+		{review("LGTM - the rework of the cache is right.", "none", "none"), clean, true},
+		{unclear(typo + "\n2. The name is odd."), nits(typo + "\n2. a.go:3 - The name is odd."), true},
+		{nits("1. The name is odd.") + "### Summary\nThe name is odd.", nits("1. The name is odd."), true},
 		{unclear(typo + "\n2. a.go:3 is long"), nits(typo), false},
 		{nits("- a.go\n  - Line 3 has a typo\n  - Line 9 is slow"), nits(typo), false},
 		{nits("- a.go\n  - Line 3 has a typo\n  - Line 9 is slow"), nits(typo + "\n2. a.go:9 is slow"), true},
@@ -206,12 +212,21 @@ func TestWhatGoesWithALostPlaceIsQuoted(t *testing.T) {
 	second := review("SHIP", "none", "1. a.go:3 has a typo.")
 	for _, first := range []string{
 		review("Ship it.", "none", "The name at a.go:3 has a typo, and the loop at b.go:4 is slow."),
+		second + "### Speed\n1. a.go:3 is slow.",
 		review("SHIP - the loop at b.go:4 is slow.", "Keine", "1. a.go:3 has a typo."),
 		review("SHIP - it is right.\n\nI wonder why the loop is slow.", "Keine", "1. a.go:3 has a typo."),
 	} {
 		if r, err := contract.ParseRestated(first, second, contract.Shape{}); err != nil || !strings.Contains(r.Reason, "is slow") {
 			t.Errorf("got %q, %v after:\n%s", r.Reason, err, first)
 		}
+	}
+}
+
+func TestAFindingThatIsMergedIntoAnotherIsQuoted(t *testing.T) {
+	first := review("Ship it.", "none", "1. a.go:3 has a typo.\n2. b.go:4 is slow.")
+	second := review("SHIP", "none", "1. a.go:3 has a typo, unlike b.go:4.")
+	if r, err := contract.ParseRestated(first, second, contract.Shape{}); err != nil || !strings.Contains(r.Reason, "is slow") {
+		t.Errorf("got %q, %v", r.Reason, err)
 	}
 }
 
@@ -227,6 +242,9 @@ func TestARestatedStatus(t *testing.T) {
 		{"E1: fixed, but b.go:4 leaks", "E1: open - b.go:4 leaks", true},
 		{"E1: not fixed", "E1: fixed", false},
 		{"E1: open\n\nb.go:4 leaks too", "E1: fixed - b.go:4", false},
+		{"E1: remains open - it leaks", "E1: fixed", false},
+		{"E1: unresolved", "E1: fixed", false},
+		{"E1: resolved - it does not leak", "E1: fixed", true},
 		{"E1: resolved", "E1: fixed", true},
 		{"E1: not fixed", "E1: open", true},
 	} {

@@ -2,6 +2,7 @@ package contract
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/agy-review/agy-review/internal/text"
 )
@@ -12,16 +13,19 @@ type section struct {
 	head  line
 	lines []line // but for those that can hide nothing
 	empty bool   // it has no lines at all
+	aside bool   // its head can hide nothing
 }
 
 func (s section) holdsFindings() bool { return blocking <= s.kind && s.kind <= questions }
 
 // split cuts an answer into sections.
 func split(answer string) []section {
-	sections := []section{{kind: unknown}}
+	sections := []section{{kind: unknown, aside: true}}
 	for _, l := range readLines(answer) {
-		if kind, rest, ends := sections[len(sections)-1].endsAt(l); ends {
-			sections = append(sections, section{kind: kind, head: l, empty: true})
+		current := sections[len(sections)-1]
+		if kind, rest, ends := current.endsAt(l); ends {
+			isTitle := current.kind <= deliveryProof && reviewTitle().MatchString(l.body)
+			sections = append(sections, section{kind: kind, head: l, empty: true, aside: isTitle || l.isAside()})
 			l = newLine(rest)
 		}
 		sections[len(sections)-1].add(l)
@@ -48,7 +52,7 @@ func (s section) endsAt(l line) (kind sectionKind, rest string, ends bool) {
 	kind, rest = readLabel(l)
 	alone, _ := statedVerdict(l)
 	switch {
-	case alone != "" && !s.holdsFindings():
+	case alone != "" && (!s.holdsFindings() || l.form == prose && anyVerdict().MatchString(l.body)):
 		return verdict, l.body, true
 	case kind != unknown:
 		// "1. Question: why?" is an item, unless the labels are written as a list.
@@ -74,30 +78,33 @@ func (s section) isAbove(l line) bool {
 // the title of a finding in s. Outside Blocking it may as well head something graver.
 func (s section) takesTitle(l line) bool {
 	if s.kind == unknown {
-		return l.form < s.head.form && s.head.form < topHeading && !s.head.isAside()
+		return l.form < s.head.form && s.head.form < topHeading && !s.aside
 	}
 	isTitle := s.kind == blocking || titleNumber().MatchString(l.body)
-	lines := withoutLeadIn(append(s.lines, l))
-	return isTitle && lines[0].isHeading()
+	if len(s.lines) > 1 {
+		return isTitle && slices.ContainsFunc(s.lines[:2], line.isHeading)
+	}
+	return isTitle && withoutLeadIn(append(s.lines, l))[0].isHeading()
 }
 
 var (
 	echoLine = text.Pattern(`(?i)^[\W_]*(?:seal|part \d+,? line) \d`)
-	// announcement is a greeting, or a heading above the whole review.
-	announcement = text.Pattern(`^\W*(?:[A-Za-z']+ ){0,4}(?i:review)(?: of(?: [a-z]+){1,3})?\W*$|^Findings$`)
+	// greeting is a sentence, and reviewTitle a heading, that only announces the review.
+	greeting    = text.Pattern(`^\W*(?:[A-Za-z']+ ){0,4}(?i:review)(?: of(?: [a-z]+){1,3})?\W*$|^Findings$`)
+	reviewTitle = text.Pattern(`(?i)^\W*(?:\w+ ){0,2}review\b`)
 	// quotedVerdict is all that a quotation may hold outside the findings.
 	quotedVerdict = text.Pattern(`(?i)^\PL*(?:verdict)?\PL*(?:ship|rework)?$`)
 )
 
 // isAside reports whether l, outside the findings, can hide none.
 func (l line) isAside() bool {
-	return isNone(l.body) || echoLine().MatchString(l.body) || fenceLine().MatchString(l.body) || announcement().MatchString(l.body)
+	return isNone(l.body) || echoLine().MatchString(l.body) || fenceLine().MatchString(l.body) || greeting().MatchString(l.body)
 }
 
 // checkUnasked doubts whatever stands outside the sections of a review.
 func (s section) checkUnasked() error {
 	// With nothing below it, a heading may itself be a finding.
-	if s.kind == unknown && s.empty && !s.head.isAside() || cites(s.head.body) {
+	if s.kind == unknown && s.empty && !s.aside || cites(s.head.body) {
 		return leftOver(s.head.body)
 	}
 	for i, l := range s.lines {

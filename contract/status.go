@@ -56,7 +56,10 @@ func (s section) statusItems() []item {
 // goesOnWithStatus reports whether l is more of the reason for the status above it.
 func (l line) goesOnWithStatus(previous line) bool {
 	awaitsReason := isShort(previous.body, 2)
-	isReason := !cites(l.body) && (l.margin > 0 || awaitsReason)
+	isReason := l.margin > 0 || awaitsReason
+	if cites(l.body) { // it may be a new finding, so it needs both signs
+		isReason = l.margin > 0 && awaitsReason
+	}
 	return !earlierLabel().MatchString(l.body) && (l.isWrapped() || isReason)
 }
 

@@ -80,7 +80,9 @@ func readVerdict(lines []line) (Verdict, string, error) {
 	parts := []string{reason}
 	for _, l := range lines[1:] {
 		// What follows the verdict's own sentence may be a finding.
-		if l.isListed() || hasReason && !l.isWrapped() && (cites(l.body) || reservation().MatchString(l.body)) {
+		isMore := hasReason && !l.isWrapped()
+		mayRaise := cites(l.body) || reservation().MatchString(l.body)
+		if isMore && l.isListed() || mayRaise && (isMore || l.isListed()) {
 			return "", "", leftOver(l.body)
 		}
 		hasReason = true

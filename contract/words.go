@@ -12,7 +12,8 @@ const separators = " .,;:!|–—―-。，、；：！－"
 
 var (
 	edgeUnderscores = text.Pattern(`\b_+|_+\b`)
-	codeSpan        = text.Pattern("`[^`]*`")
+	// codeSpan takes in Python's keyword, which models often leave unquoted.
+	codeSpan = text.Pattern("`[^`]*`|(?:the|bare|try)\\Wexcept")
 )
 
 // plain strips emphasis and emoji from a line, and evens out its spacing.

@@ -1,0 +1,54 @@
+package contract_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/agy-review/agy-review/contract"
+)
+
+// Each benchmark runs on an answer, and on one that is ten times as long.
+var sizes = []int{2000, 20_000}
+
+func BenchmarkParse(b *testing.B) {
+	for _, shape := range []struct{ name, first, line string }{
+		{"one finding", "1. a.go:3 leaks\n", "   and it goes on, line after line\n"},
+		{"many findings", "", "1. a.go:3 leaks\n\n"},
+		{"nested", "", "- "},
+		{"table", "| Place | Fault |\n|---|---|\n", "| a.go:3 | leaks |\n"},
+		{"titles", "", "### A leak\na.go:3 opens it.\n"},
+	} {
+		for _, lines := range sizes {
+			answer := review("REWORK", shape.first+strings.Repeat(shape.line, lines), "none")
+			b.Run(fmt.Sprint(shape.name, "/", lines), func(b *testing.B) {
+				for b.Loop() {
+					if _, err := contract.Parse(answer, contract.Shape{}); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}
+
+// In these first answers, a line that grows with the answer stands above every finding.
+func BenchmarkParseRestated(b *testing.B) {
+	for _, shape := range []struct{ name, above, finding string }{
+		{"heading", "## Notes%s\n", "1. a.go:3 leaks\n"},
+		{"headings", "## Notes%s\n", "### A leak\na.go:3 opens it.\n"},
+		{"lead-in", "### Blocking\nSome problems%s:\n", "### A leak\na.go:3 opens it.\n"},
+	} {
+		for _, lines := range sizes {
+			first := clean + fmt.Sprintf(shape.above, strings.Repeat(" and more", lines)) + strings.Repeat(shape.finding, lines)
+			second := review("REWORK", strings.Repeat("1. a.go:3 leaks\n", lines), "none")
+			b.Run(fmt.Sprint(shape.name, "/", lines), func(b *testing.B) {
+				for b.Loop() {
+					if _, err := contract.ParseRestated(first, second, contract.Shape{}); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}
