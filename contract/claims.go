@@ -28,6 +28,8 @@ var (
 	// alarming announces findings, and narrative announces none.
 	alarming  = text.Pattern(`(?i)\b(?:security|critical|` + faults + `)`)
 	narrative = text.Pattern(`(?i)summary|overview|good|well|strength|positive|checked|reviewed`)
+	// pointer refers to a finding that is given elsewhere.
+	pointer = text.Pattern(`^\W*E\d+\b|(?i:\bsee\b.*\b(?:above|below))`)
 	// terseOpening is a word or two that stand alone, in any language: "Keine, ...".
 	terseOpening = text.Pattern(`^\PL*(?:(?:\pL+ )?\pL{1,12}[*_]*(?:[.,;]\s| \(|[。，、（]|$)|None:)`)
 )
@@ -114,10 +116,12 @@ func (c *claims) addFindings(s section, stated Verdict) {
 }
 
 // needsOwnFinding reports whether a restatement must keep an item of s apart. It may
-// drop a title that only groups findings, and join paragraphs. A paragraph that is not
-// in English may cite a place only to say that all is well there.
+// drop a pointer or a title that only groups findings, and join paragraphs. A paragraph
+// that is not in English may cite a place only to say that all is well there.
 func (s section) needsOwnFinding(it, first item) bool {
 	switch {
+	case pointer().MatchString(it[0].body) && isShort(it.text(), 12) && !cites(it.text()):
+		return false
 	case it[0].isTitle():
 		return it.fits(first)
 	case it[0].isListed() || opensWithPlace(it[0].body):

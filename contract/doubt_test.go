@@ -69,6 +69,7 @@ func TestAClearAnswerIsReadAtOnce(t *testing.T) {
 		{review("SHIP", "none", "- Unused import `os`."), 0, 1},
 		{review("SHIP", "none", "Minor suggestions:\n1. Rename the helper."), 0, 1},
 		{review("SHIP\n- The change is right.", "none", "none"), 0, 0},
+		{"## Re-review (round 2)\nSure! I've reviewed the diff.\n" + clean, 0, 0},
 		{"# Code review: add a retry\n" + clean, 0, 0},
 		{review("REWORK", "**[High]** a.go:3 leaks\n**[Low]** b.go:5 races", "none"), 2, 0},
 	} {
@@ -103,6 +104,13 @@ func TestAFindingOutOfPlaceIsADoubt(t *testing.T) {
 		if r, err := contract.Parse(answer, contract.Shape{}); err == nil {
 			t.Errorf("got %q from:\n%s", r, answer)
 		}
+	}
+}
+
+func TestADoubtQuotesWhatIsLeftOver(t *testing.T) {
+	_, err := contract.Parse(strings.TrimSuffix(clean, "none\n")+"- None\n\nIt is tidy.", contract.Shape{})
+	if err == nil || !strings.Contains(err.Error(), `"It is tidy."`) {
+		t.Errorf("got %v", err)
 	}
 }
 

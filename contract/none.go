@@ -24,7 +24,7 @@ var (
 	// These only raise a doubt. None of them passes an answer.
 	reassuring  = text.Pattern(`(?i)^\W*(?:i \w+(?: not|'t)|no|none|nothing|zero)\b|\b(?:no|nothing|any)\b.*(?:block|` + faults + `)|\b(?:is|looks) (?:safe|fine|good|correct)`)
 	allClear    = text.Pattern(`(?i)\b(?:no|nothing) (?:blocking )?(?:block|` + points + `)s?(?: in | found|\pP|$)`)
-	reservation = text.Pattern(`(?i)\b(?:but|except|however|(?:al)?though|unless)\b`)
+	reservation = text.Pattern(`(?i)\b(?:but|except|however|(?:al)?though|unless|(?:apart|aside) from)\b`)
 	english     = text.Pattern(`(?i)^a |\b(?:the|is|its?|of|to|for)\b|ing\b`)
 	namesCode   = text.Pattern("\\w\\(|`| [A-Z][a-z]")
 )

@@ -90,8 +90,8 @@ func (s section) takesTitle(l line) bool {
 var (
 	echoLine = text.Pattern(`(?i)^[\W_]*(?:seal|part \d+,? line) \d`)
 	// greeting is a sentence, and reviewTitle a heading, that only announces the review.
-	greeting    = text.Pattern(`^\W*(?:[A-Za-z']+ ){0,4}(?i:review)(?: of(?: [a-z]+){1,3})?\W*$|^Findings$`)
-	reviewTitle = text.Pattern(`(?i)^\W*(?:\w+ ){0,2}review\b`)
+	greeting    = text.Pattern(`^\W*(?:[A-Za-z',!]+ ){0,4}(?i:review)(?:(?:ed| of)(?: [a-z]+){1,3})?\W*$|^Findings$`)
+	reviewTitle = text.Pattern(`(?i)^\W*(?:\w+[ -]){0,2}review\b`)
 	// quotedVerdict is all that a quotation may hold outside the findings.
 	quotedVerdict = text.Pattern(`(?i)^\PL*(?:verdict)?\PL*(?:ship|rework)?$`)
 )
