@@ -89,6 +89,7 @@ func (it item) text() string {
 	first := it[0]
 	indent := len(first.text) - len(first.body)
 	if first.isHeading() {
+		indent = 0                            // nothing is indented to match a heading
 		first.body = newLine(first.body).body // without its number
 	}
 	all := []string{first.body}
