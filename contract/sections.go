@@ -111,6 +111,8 @@ func (s section) checkUnasked() error {
 		switch {
 		case l.form == quoted && quotedVerdict().MatchString(l.body):
 		case i == len(s.lines)-1 && l.isCaption() && !cites(l.body): // "Here it is:"
+		case s.kind == unknown && !s.aside:
+			return leftOver(s.head.body)
 		default:
 			return leftOver(l.body)
 		}
