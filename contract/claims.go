@@ -28,8 +28,8 @@ var (
 	// alarming announces findings, and narrative announces none.
 	alarming  = text.Pattern(`(?i)\b(?:security|critical|` + faults + `)`)
 	narrative = text.Pattern(`(?i)summary|overview|good|well|strength|positive|checked|reviewed`)
-	// pointer refers to a finding that is given elsewhere.
-	pointer = text.Pattern(`^\W*E\d+\b|(?i:\bsee\b.*\b(?:above|below))`)
+	// seeElsewhere sends the reader to another part of the answer.
+	seeElsewhere = text.Pattern(`(?i)\bsee\b.*\b(?:above|below)`)
 	// terseOpening is a word or two that stand alone, in any language: "Keine, ...".
 	terseOpening = text.Pattern(`^\PL*(?:(?:\pL+ )?\pL{1,12}[*_]*(?:[.,;]\s| \(|[。，、（]|$)|None:)`)
 )
@@ -120,7 +120,7 @@ func (c *claims) addFindings(s section, stated Verdict) {
 // that is not in English may cite a place only to say that all is well there.
 func (s section) needsOwnFinding(it, first item) bool {
 	switch {
-	case pointer().MatchString(it[0].body) && isShort(it.text(), 12) && !cites(it.text()):
+	case it.isPointer():
 		return false
 	case it[0].isTitle():
 		return it.fits(first)
@@ -130,6 +130,13 @@ func (s section) needsOwnFinding(it, first item) bool {
 		return false
 	}
 	return it[0].form != placed || !isVague(it.text())
+}
+
+// isPointer reports whether an item only refers to a finding that is given elsewhere.
+func (it item) isPointer() bool {
+	said := it.text()
+	refers := earlierLabel().MatchString(it[0].body) || seeElsewhere().MatchString(it[0].body)
+	return refers && isShort(said, 12) && !cites(said)
 }
 
 func (c *claims) addFinding(it item, kind sectionKind) {

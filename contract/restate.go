@@ -43,7 +43,8 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 			c.findings = append(c.findings, stray)
 		}
 	}
-	if lost, ok := firstLost(c.findings, restated.allFindings(), taken); ok {
+	all := restated.allFindings()
+	if lost, ok := firstLost(c.findings, all, taken); ok {
 		return Review{}, fmt.Errorf("the restatement loses the finding %s", lost)
 	}
 	if lost, ok := firstLost(c.blockers, restated.Blocking, taken); ok {
@@ -62,7 +63,7 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 			c.prose = append(c.prose, said)
 		}
 	}
-	c.prose = append(c.prose, merged(c.findings, restated.allFindings())...)
+	c.prose = append(c.prose, merged(c.findings, all)...)
 	if prose := leftOut(c.prose, second); prose != "" {
 		restated.Reason = strings.TrimSpace(restated.Reason + ` (The first answer also said: "` + prose + `")`)
 	}
