@@ -83,7 +83,7 @@ func (c *claims) addStatuses(s section) {
 func (c *claims) addReason(it item, doubt error) {
 	said := it.text()
 	later := strings.TrimPrefix(said, it[0].body)
-	c.places = append(c.places, placesAfterBut(said)...)
+	c.places = append(c.places, places(afterBut(said))...)
 	if doubt == nil {
 		c.evidence = append(c.evidence, it[0].body)
 		c.prose = append(c.prose, later)
@@ -150,8 +150,9 @@ func (c *claims) addFinding(it item, kind sectionKind) {
 	}
 }
 
-// addUnasked adds what stands outside the sections of a review. A marked item is a
-// finding unless its heading praises or sums up, and so is any under an alarming one.
+// addUnasked adds what stands outside the sections of a review. A paragraph that opens
+// with a place is a finding. So is a marked item, unless its heading praises or sums
+// up, and so is anything under an alarming heading.
 func (c *claims) addUnasked(s section) {
 	c.rework = c.rework || slices.ContainsFunc(append([]line{s.head}, s.lines...), line.givesRework)
 	if !s.aside {
@@ -160,7 +161,10 @@ func (c *claims) addUnasked(s section) {
 	isNarrative := narrative().MatchString(s.head.body)
 	isAlarming := alarming().MatchString(s.head.body)
 	for _, it := range s.items() {
-		standsOut := (it[0].isMarked() || opensWithPlace(it[0].body)) && !isNarrative
+		standsOut := opensWithPlace(it[0].body)
+		if it[0].isMarked() {
+			standsOut = !isNarrative
+		}
 		c.addDoubtful(it, !it.mayBeNone() && (standsOut || isAlarming))
 	}
 }
@@ -200,5 +204,5 @@ func (s section) givesReasonsForNone() bool {
 	first := firstSentence(said)
 	_, why, _ := strings.Cut(said, first)
 	saysNone := terse != "" && isVague(terse) || allClear().MatchString(first) || isNone(first)
-	return saysNone && !reservation().MatchString(said) && !alarming().MatchString(why)
+	return saysNone && afterBut(said) == "" && !alarming().MatchString(why)
 }

@@ -22,16 +22,15 @@ var (
 		marks, noneSubject, noneItself, noneTail, noneReason))
 
 	// These only raise a doubt. None of them passes an answer.
-	reassuring  = text.Pattern(`(?i)^\W*(?:i \w+(?: not|'t)|no|none|nothing|zero)\b|\b(?:no|nothing|any)\b.*(?:block|` + faults + `)|\b(?:is|looks) (?:safe|fine|good|correct)`)
-	allClear    = text.Pattern(`(?i)\b(?:no|nothing) (?:blocking )?(?:block|` + points + `)s?(?: in | found|\pP|$)`)
-	reservation = text.Pattern(`(?i)\b(?:but|except|however|(?:al)?though|unless|(?:apart|aside) from)\b`)
-	english     = text.Pattern(`(?i)^a |\b(?:the|is|its?|of|to|for)\b|ing\b`)
-	namesCode   = text.Pattern("\\w\\(|`| [A-Z][a-z]")
+	reassuring = text.Pattern(`(?i)^\W*(?:i \w+(?: not|'t)|no|none|nothing|zero)\b|\b(?:no|nothing|any)\b.*(?:block|` + faults + `)|\b(?:is|looks) (?:safe|fine|good|correct)`)
+	allClear   = text.Pattern(`(?i)\b(?:no|nothing) (?:blocking )?(?:block|` + points + `)s?(?: in | found|\pP|$)`)
+	english    = text.Pattern(`(?i)^a |\b(?:the|is|its?|of|to|for)\b|ing\b`)
+	namesCode  = text.Pattern("\\w\\(|`| [A-Z][a-z]")
 )
 
 // isNone reports whether s plainly says that there is nothing to report.
 func isNone(s string) bool {
-	return isShort(s, 16) && plainNone().MatchString(plain(s)) && !reservation().MatchString(s)
+	return isShort(s, 16) && plainNone().MatchString(plain(s)) && afterBut(s) == ""
 }
 
 func (it item) isNone() bool { return isNone(it.text()) }

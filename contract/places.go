@@ -63,19 +63,10 @@ func placesIn(texts ...string) map[string]bool {
 // firstPlace returns the first place that s cites, or "".
 func firstPlace(s string) string { return strings.Join(places(place().FindString(s)), "") }
 
-// placesAfterBut returns the places that follow a reservation in s.
-func placesAfterBut(s string) []string {
-	at := reservation().FindStringIndex(s)
-	if at == nil {
-		return nil
-	}
-	return places(s[at[0]:])
-}
-
 // raisedPlaces returns the places that open a later sentence of s, or follow a
 // reservation. A place in the middle of a sentence is only evidence.
 func raisedPlaces(s string) []string {
-	all := placesAfterBut(s)
+	all := places(afterBut(s))
 	for _, sentence := range sentenceEnd().Split(s, -1)[1:] {
 		if opensWithPlace(sentence) {
 			all = append(all, firstPlace(sentence))

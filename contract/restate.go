@@ -116,7 +116,8 @@ func merged(findings, restated []string) []string {
 	return slices.DeleteFunc(slices.Clone(findings), func(finding string) bool { return opens[firstPlace(finding)] })
 }
 
-// leftOut returns, on one line, the prose that second does not repeat.
+// leftOut returns, on one line, the prose that second does not repeat. Each text
+// is given once.
 func leftOut(prose []string, second string) string {
 	repeated := sentencesIn(second)
 	isLost := func(sentence string) bool {
@@ -126,6 +127,7 @@ func leftOut(prose []string, second string) string {
 	for _, said := range prose {
 		if slices.ContainsFunc(sentenceEnd().Split(said, -1), isLost) {
 			lost = append(lost, strings.Fields(said)...)
+			maps.Copy(repeated, sentencesIn(said))
 		}
 	}
 	return strings.Join(lost, " ")

@@ -105,6 +105,7 @@ func TestProseThatARestatementLeavesOutIsQuotedInTheReason(t *testing.T) {
 		review("Ship it.", "none", "none"): "it is right.",
 		"# A short code review\n" + review("Ship it.", "No blocking issues found.", "none"): "it is right.",
 		clean + "### Summary\nIt is right.":                                                 "it is right.",
+		clean + "### Earlier findings\nThe query is slow.":                                  `it is right. (The first answer also said: "The query is slow.")`,
 		review("SHIP", "None. The guard at a.go:12 covers it.", "none"):                     `it is right. (The first answer also said: "None. The guard at a.go:12 covers it.")`,
 	} {
 		if r, err := contract.ParseRestated(first, clean, contract.Shape{}); err != nil || r.Reason != want {
@@ -194,6 +195,7 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 		{review("Ship it.", "1. a.go:3 leaks\n2. b.go:4 races", "none"), review("REWORK", "1. a.go:3 leaks", "1. b.go:4 races"), false},
 		{clean + "### Sicherheit\nAchtung, in a.go:3 wird SQL gebaut.", clean, false},
 		{clean + "### Summary of problems\n- The query is built from input.", clean, false},
+		{clean + "### Summary\nIt is small.\n\na.go:3 builds SQL.", review("SHIP - see a.go:3.", "none", "none"), false},
 		{clean + "### Notes\nIt is small.\n\na.go:3 builds SQL.", review("SHIP - see a.go:3.", "none", "none"), false},
 		{clean + "### What I checked\n- a.go:3 guards nil", review("SHIP - a.go:3 guards nil.", "none", "none"), true},
 		{clean + "### What I checked\n- a.go:3 guards nil", clean, false},

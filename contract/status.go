@@ -83,7 +83,7 @@ func (it item) readStatus() (int, Outcome, error) {
 		return number, outcome, fmt.Errorf("the status of E%d is not plainly fixed, open or answered", number)
 	}
 	said := withoutCode(outcome.Why)
-	if sign := cmp.Or(reservation().FindString(said), mayBeInPart().FindString(said)); sign != "" && outcome.Status != Open {
+	if sign := cmp.Or(afterBut(said), mayBeInPart().FindString(said)); sign != "" && outcome.Status != Open {
 		return number, outcome, fmt.Errorf("the status of E%d may be taken back by %s", number, quote(sign))
 	}
 	return number, outcome, nil

@@ -81,7 +81,7 @@ func readVerdict(lines []line) (Verdict, string, error) {
 	for _, l := range lines[1:] {
 		// What follows the verdict's own sentence may be a finding.
 		isMore := hasReason && !l.isWrapped()
-		mayRaise := cites(l.body) || reservation().MatchString(l.body)
+		mayRaise := cites(l.body) || afterBut(l.body) != ""
 		if isMore && l.isListed() || mayRaise && (isMore || l.isListed()) {
 			return "", "", leftOver(l.body)
 		}
@@ -114,7 +114,7 @@ func twoVerdicts(a, b Verdict) error {
 // checkReservation doubts a passing verdict whose "but" cites a place that no finding does.
 func (r Review) checkReservation() error {
 	found := placesIn(r.allFindings()...)
-	for _, p := range placesAfterBut(r.Reason) {
+	for _, p := range places(afterBut(r.Reason)) {
 		if !found[p] && r.Stated.Passes() {
 			return fmt.Errorf("the verdict has a reservation about %s, which no finding cites", quote(p))
 		}

@@ -12,8 +12,11 @@ const separators = " .,;:!|–—―-。，、；：！－"
 
 var (
 	edgeUnderscores = text.Pattern(`\b_+|_+\b`)
-	// codeSpan takes in Python's keyword, which models often leave unquoted.
-	codeSpan = text.Pattern("`[^`]*`|(?:the|bare|try)\\Wexcept")
+	codeSpan        = text.Pattern("`[^`]*`")
+
+	reservation = text.Pattern(`(?i)\b(?:but|except|however|(?:al)?though|unless|(?:apart|aside) from)\b`)
+	// pythonExcept is the keyword, which models often leave unquoted.
+	pythonExcept = text.Pattern(`(?i)\b(?:the|bare|try)\Wexcept\b`)
 )
 
 // plain strips emphasis and emoji from a line, and evens out its spacing.
@@ -35,6 +38,16 @@ func plain(s string) string {
 
 // withoutCode hides what s quotes as code, which is not the model's own words.
 func withoutCode(s string) string { return codeSpan().ReplaceAllString(s, "code") }
+
+// afterBut returns s from its first word of reservation on, or "" if it has none.
+func afterBut(s string) string {
+	s = pythonExcept().ReplaceAllString(s, "code")
+	at := reservation().FindStringIndex(s)
+	if at == nil {
+		return ""
+	}
+	return s[at[0]:]
+}
 
 // words returns the words and numbers of s, in lower case.
 func words(s string) []string {
