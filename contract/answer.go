@@ -63,10 +63,13 @@ func Parse(answer string, shape Shape) (Review, error) {
 	if err != nil {
 		return Review{}, err
 	}
+	if stated.Passes() && slices.ContainsFunc(sections, section.callsForRework) {
+		return Review{}, twoVerdicts(stated, Rework)
+	}
 	found := make(map[sectionKind][]string)
 	var statuses []item
 	whole := false
-	for i, s := range sections {
+	for _, s := range sections {
 		var findings []string
 		switch {
 		case s.holdsFindings():
@@ -81,7 +84,7 @@ func Parse(answer string, shape Shape) (Review, error) {
 		}
 		found[s.kind] = append(found[s.kind], findings...)
 		// An empty section at the very end is one that was cut off.
-		whole = whole || s.kind == blocking && (!s.empty || i+1 < len(sections))
+		whole = whole || s.kind == blocking && (!s.empty || !s.last)
 	}
 	if !whole {
 		return Review{}, errors.New("the answer has no Blocking section, so it may have been cut off")

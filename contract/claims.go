@@ -20,9 +20,7 @@ type claims struct {
 }
 
 var (
-	givenRework  = text.Pattern(`\bREWORK\b|(?:^|[^\pL ]) *Rework *(?:$|\pP)`)
-	deniedRework = text.Pattern(`(?i)\bnot? (?:\w+ )?rework`)
-	refuses      = text.Pattern(`(?i)^\PL*(?:\w+ )?rework\b|` + refusal)
+	refuses = text.Pattern(`(?i)^\PL*(?:\w+ )?rework\b|` + refusal)
 	// leftOpen is a status that says so in other words.
 	leftOpen = text.Pattern(`(?i)\b(?:open|not|still|un\w+ed)\b`)
 	// alarming announces findings, and narrative announces none.
@@ -35,7 +33,7 @@ var (
 )
 
 func claimsOf(sections []section) claims {
-	var c claims
+	c := claims{rework: slices.ContainsFunc(sections, section.callsForRework)}
 	stated, _, _ := findVerdict(sections)
 	for _, s := range sections {
 		switch {
@@ -167,11 +165,6 @@ func (c *claims) addUnasked(s section) {
 		}
 		c.addDoubtful(it, !it.mayBeNone() && (standsOut || isAlarming))
 	}
-}
-
-// givesRework reports whether l gives that verdict, after words in any language.
-func (l line) givesRework() bool {
-	return givenRework().MatchString(deniedRework().ReplaceAllString(plain(l.body), ""))
 }
 
 // addDoubtful adds an item that could not be read, and that may be a finding or prose.

@@ -33,7 +33,15 @@ func withoutLeadIn(lines []line) []line {
 }
 
 // items cuts a section into items.
-func (s section) items() []item { return cut(withoutLeadIn(s.lines), item.endsAt) }
+func (s section) items() []item {
+	return cut(withoutLeadIn(s.lines), func(it item, l line) bool { return it.endsAt(l) || s.isAfterword(it, l) })
+}
+
+// isAfterword reports whether l is a paragraph after the list that ends an answer. It may
+// be about the whole review, and graver than the item above it.
+func (s section) isAfterword(it item, l line) bool {
+	return s.last && s.kind != blocking && it[0].isListed() && l.gap && l.standsFree()
+}
 
 // cut groups lines into items, each of which goes on until endsAt says otherwise.
 func cut(lines []line, endsAt func(item, line) bool) []item {

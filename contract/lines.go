@@ -93,6 +93,9 @@ func (l line) isHeading() bool { return l.form >= heading }
 
 func (l line) isListed() bool { return l.isMarked() && !l.isTitle() }
 
+// standsFree reports whether l is in no list, code block or quotation.
+func (l line) standsFree() bool { return l.margin == 0 && l.form != quoted && !l.isListed() }
+
 // isAsAsked reports whether l opens a finding as the prompt asks: with a number and a place.
 func (l line) isAsAsked() bool {
 	return l.form == numbered && opensWithPlace(l.body) && !strings.HasPrefix(l.body, "~~")

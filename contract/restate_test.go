@@ -159,6 +159,48 @@ func TestARestatementLosesAndSoftensNothing(t *testing.T) {
 	}
 }
 
+func TestASecondThoughtOfReworkIsNeverAPass(t *testing.T) {
+	const thought = "On reflection, my verdict is REWORK."
+	asking := strings.TrimSuffix(clean, "none\n") + "1. Why?"
+	for _, gap := range []string{"\n", "\n\n"} {
+		after := gap + thought
+		for _, first := range []string{
+			asking + after, strings.TrimSpace(clean) + after, review("SHIP - it is right."+after, "none", "none"),
+			review("SHIP", "none", "1. a.go:3 has a typo"+after), review("SHIP", "none", "#### A typo\nIt is at a.go:3."+after),
+			clean + "### Earlier findings\nE1: fixed" + after,
+		} {
+			if r, err := contract.Parse(first, contract.Shape{}); err == nil {
+				t.Errorf("got %q from:\n%s", r, first)
+			}
+			if _, err := contract.ParseRestated(first, clean, contract.Shape{}); err == nil || !strings.Contains(err.Error(), "turns REWORK") {
+				t.Errorf("got %v after:\n%s", err, first)
+			}
+		}
+	}
+	for _, nit := range []string{"1. a.go:3 misspells REWORK", "#### A typo\n`REWORK` is misspelt at a.go:3.", "1. a.go:3 has a typo\nIt needs no REWORK."} {
+		if r := parse(t, review("SHIP", "none", nit)); len(r.NonBlocking) != 1 {
+			t.Errorf("got %q from %q", r, nit)
+		}
+	}
+}
+
+func TestAnAfterwordIsNoPartOfTheLastQuestion(t *testing.T) {
+	asking := strings.TrimSuffix(clean, "none\n") + "1. Why?\n\n"
+	for _, afterword := range []string{"**Security:** the query is built from input.", "Security:\n- the query is built from input.", "Also, the query is built from input."} {
+		if r, err := contract.Parse(asking+afterword, contract.Shape{}); err == nil {
+			t.Errorf("got %q from %q", r, afterword)
+		}
+		if r, err := contract.ParseRestated(asking+afterword, asking, contract.Shape{}); err == nil && !strings.Contains(r.Reason, "built from input") {
+			t.Errorf("got %q after %q", r, afterword)
+		}
+	}
+	for _, detail := range []string{"   It is not plain.", "```\nf()\n```"} {
+		if r := parse(t, asking+detail); len(r.Questions) != 1 {
+			t.Errorf("got %q from %q", r, detail)
+		}
+	}
+}
+
 func TestWhatARestatementMayLeaveOut(t *testing.T) {
 	nits := func(listed string) string { return review("SHIP", "none", listed) }
 	unclear := func(listed string) string { return review("Ship it.", "none", listed) }
@@ -183,6 +225,8 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 		{clean + "### Security\nNo concerns. The input is checked.", clean, true},
 		{review("SHIP - `REWORK` is now parsed.", "Keine", "none"), clean, true},
 		{nits("None, apart from a typo at a.go:3."), clean, false},
+		{review("SHIP - it mends what led to REWORK.", "none", "none"), clean, true},
+		{clean + "### Earlier findings\nE1: fixed - it led to REWORK.", clean, true},
 		{clean + "### Summary\nIt needs no REWORK.", clean, true},
 		{review("LGTM - the rework of the cache is right.", "none", "none"), clean, true},
 		{unclear(typo + "\n2. The name is odd."), nits(typo + "\n2. a.go:3 - The name is odd."), true},

@@ -14,6 +14,7 @@ type section struct {
 	lines []line // but for those that can hide nothing
 	empty bool   // it has no lines at all
 	aside bool   // its head can hide nothing
+	last  bool   // it ends the answer
 }
 
 func (s section) holdsFindings() bool { return blocking <= s.kind && s.kind <= questions }
@@ -30,6 +31,7 @@ func split(answer string) []section {
 		}
 		sections[len(sections)-1].add(l)
 	}
+	sections[len(sections)-1].last = true
 	return sections
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/text"
@@ -17,6 +18,10 @@ var (
 		`($| ?[.,;:!(–—―。，、；：！（－].*| -.*|-+ .*| because .*| [A-Z][a-z]*,? \S+ \S.*)`)
 	anyVerdict = text.Pattern(`\b(?:SHIP WITH NITS|SHIP|REWORK)\b`)
 	stopSign   = text.Pattern(`[❌🚫⛔👎]`)
+
+	givenRework  = text.Pattern(`\bREWORK\b|(?:^|[^\pL ]) *Rework *(?:$|\pP)`)
+	deniedRework = text.Pattern(`(?i)\bnot? (?:\w+ )?rework`)
+
 	// menu is a reason that only goes on with the list of verdicts, or of statuses.
 	menu = text.Pattern(`(?i)^(?:or )?(?:ship(?: with nits)?|rework|open|answered)(?:$| ?[.,/|]| or\b)`)
 
@@ -46,6 +51,22 @@ func statedVerdict(l line) (Verdict, string) {
 		return ShipWithNits, m[2]
 	}
 	return Verdict(strings.ToUpper(m[1])), m[2]
+}
+
+// givesRework reports whether l gives that verdict, after words in any language.
+func (l line) givesRework() bool {
+	return givenRework().MatchString(deniedRework().ReplaceAllString(plain(l.body), ""))
+}
+
+// callsForRework reports whether s gives that verdict in passing, as a second thought
+// does. The reason for a pass or a status may speak of the last round's verdict.
+func (s section) callsForRework() bool {
+	return slices.ContainsFunc(s.lines, func(l line) bool {
+		stated, _ := statedVerdict(l)
+		isReason := stated.Passes() || earlierLabel().MatchString(l.body)
+		l.body = withoutCode(l.body)
+		return l.standsFree() && !isReason && l.givesRework()
+	})
 }
 
 // findVerdict returns the one verdict of an answer, and its reason.
