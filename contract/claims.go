@@ -23,6 +23,8 @@ var (
 	refuses = text.Pattern(`(?i)^\PL*(?:\w+ )?rework\b|` + refusal)
 	// leftOpen is a status that says so in other words.
 	leftOpen = text.Pattern(`(?i)\b(?:open|not|still|un\w+ed)\b`)
+	// topic describes an earlier finding, as in "E1 (the file is not closed): done".
+	topic = text.Pattern(`^\W*E\d+\W*\([^)]*\)[*_]*(?::| \p{Pd}) `)
 	// alarming announces findings, and narrative announces none.
 	alarming  = text.Pattern(`(?i)\b(?:security|critical|` + faults + `)`)
 	narrative = text.Pattern(`(?i)summary|overview|good|well|strength|positive|checked|reviewed`)
@@ -70,11 +72,14 @@ func (c *claims) addStatuses(s section) {
 		switch {
 		case label == "":
 			c.addDoubtful(it, false)
-		case outcome.Status == Open, outcome.Status == "" && leftOpen().MatchString(firstSentence(it[0].body)):
+		case outcome.Status == Open, outcome.Status == "" && leftOpen().MatchString(firstSentence(withoutTopic(it[0].body))):
 			c.open = append(c.open, bare(label))
 		}
 	}
 }
+
+// withoutTopic removes from a status the brackets that say what its finding was.
+func withoutTopic(status string) string { return topic().ReplaceAllString(status, "") }
 
 // addReason adds a verdict or a status. The places in its first line are evidence,
 // unless they follow a "but".
@@ -114,20 +119,27 @@ func (c *claims) addFindings(s section, stated Verdict) {
 }
 
 // needsOwnFinding reports whether a restatement must keep an item of s apart. It may
-// drop a pointer or a title that only groups findings, and join paragraphs. A paragraph
-// that is not in English may cite a place only to say that all is well there.
+// drop a pointer, a withdrawn item, or what only leads up to some findings, and it may
+// join paragraphs. A paragraph that is not in English may cite a place only to say
+// that all is well there.
 func (s section) needsOwnFinding(it, first item) bool {
 	switch {
-	case it.isPointer():
+	case it.isPointer() || it[0].isStruck():
 		return false
 	case it[0].isTitle():
 		return it.fits(first)
 	case it[0].isListed() || opensWithPlace(it[0].body):
 		return true
-	case it[0] != s.lines[0] || it[0].isCaption():
+	case it[0] != s.lines[0] || it[0].isCaption() || s.leadsUpToList(it):
 		return false
 	}
 	return it[0].form != placed || !isVague(it.text())
+}
+
+// leadsUpToList reports whether the first item of s cites no place, and a numbered
+// finding follows it.
+func (s section) leadsUpToList(first item) bool {
+	return !cites(first.text()) && slices.ContainsFunc(s.lines, line.isAsAsked)
 }
 
 // isPointer reports whether an item only refers to a finding that is given elsewhere.
@@ -161,10 +173,19 @@ func (c *claims) addUnasked(s section) {
 	for _, it := range s.items() {
 		standsOut := opensWithPlace(it[0].body)
 		if it[0].isMarked() {
-			standsOut = !isNarrative
+			standsOut = !isNarrative && !it.mayBeSection()
 		}
 		c.addDoubtful(it, !it.mayBeNone() && (standsOut || isAlarming))
 	}
+}
+
+// mayBeSection reports whether an item may be a section under another name, with no
+// finding in it: a title above prose that sums up, or that may say that all is well.
+func (it item) mayBeSection() bool {
+	if !it[0].isTitle() || cites(it.text()) || slices.ContainsFunc(it, line.isListed) {
+		return false
+	}
+	return narrative().MatchString(it[0].body) || len(it) > 1 && isVague(it[1:].text())
 }
 
 // addDoubtful adds an item that could not be read, and that may be a finding or prose.

@@ -98,8 +98,11 @@ func (l line) standsFree() bool { return l.margin == 0 && l.form != quoted && !l
 
 // isAsAsked reports whether l opens a finding as the prompt asks: with a number and a place.
 func (l line) isAsAsked() bool {
-	return l.form == numbered && opensWithPlace(l.body) && !strings.HasPrefix(l.body, "~~")
+	return l.form == numbered && opensWithPlace(l.body) && !l.isStruck()
 }
+
+// isStruck reports whether l opens with words that are struck through, as withdrawn ones are.
+func (l line) isStruck() bool { return strings.HasPrefix(l.body, "~~") }
 
 // isCaption reports whether l announces what follows it, as "Two problems:" does.
 func (l line) isCaption() bool { return caption().MatchString(l.body) }

@@ -25,6 +25,7 @@ var (
 	reassuring = text.Pattern(`(?i)^\W*(?:i \w+(?: not|'t)|no|none|nothing|zero)\b|\b(?:no|nothing|any)\b.*(?:block|` + faults + `)|\b(?:is|looks) (?:safe|fine|good|correct)`)
 	allClear   = text.Pattern(`(?i)\b(?:no|nothing) (?:blocking )?(?:block|` + points + `)s?(?: in | found|\pP|$)`)
 	english    = text.Pattern(`(?i)^a |\b(?:the|is|its?|of|to|for)\b|ing\b`)
+	clauseEnd  = text.Pattern(`[,;]`)
 	namesCode  = text.Pattern("\\w\\(|`| [A-Z][a-z]")
 )
 
@@ -40,6 +41,9 @@ func firstSentence(s string) string {
 	return sentenceEnd().Split(strings.TrimLeft(afterPlace(s), "`*\n"+separators), 2)[0]
 }
 
+// firstClause returns the first sentence of s, up to any comma or semicolon.
+func firstClause(s string) string { return clauseEnd().Split(firstSentence(s), 2)[0] }
+
 // isVague reports whether s may say that all is well: it reassures, or is in a language
 // whose reassurances would not show.
 func isVague(s string) bool {
@@ -50,11 +54,10 @@ func isVague(s string) bool {
 // words. The more plainly it is marked as a finding, the shorter it must be for that.
 func (it item) mayBeNone() bool {
 	said := it.text()
-	opening, _, _ := strings.Cut(firstSentence(said), ",")
 	switch {
 	case opensWithPlace(said) || strings.ContainsAny(said, "?？"):
 		return false
-	case isNone(opening):
+	case isNone(firstClause(said)):
 		return true
 	case !it[0].isMarked():
 		return isVague(said) && isShort(firstSentence(said), 12) && !cites(firstSentence(said))

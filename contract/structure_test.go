@@ -104,6 +104,7 @@ func TestUnclearStructureIsADoubt(t *testing.T) {
 		review("SHIP", "- a.go:3 guards nil", "1. a.go:5 has a typo"),
 		review("SHIP", "None that block but the query is unsafe", "none"),
 		review("SHIP", "none", "None.\n- a.go:3 builds SQL"),
+		review("SHIP", "none", "1. No non-blocking issues; the code is clean."),
 		review("SHIP", "none", "- None, the intent is plain from the tests."),
 		review("SHIP", "none", "Es gibt keine weiteren Anmerkungen."),
 		review("SHIP", "none", "> a.go:3 has a typo"),
