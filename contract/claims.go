@@ -27,7 +27,7 @@ var (
 	topic = text.Pattern(`^\W*E\d+\W*\([^)]*\)[*_]*(?::| \p{Pd}) `)
 	// alarming announces findings, and narrative announces none.
 	alarming  = text.Pattern(`(?i)\b(?:security|critical|` + faults + `)`)
-	narrative = text.Pattern(`(?i)summary|overview|good|well|strength|positive|checked|reviewed`)
+	narrative = text.Pattern(`(?i)summary|overview|changed|good|well|strength|positive|checked|reviewed`)
 	// seeElsewhere sends the reader to another part of the answer.
 	seeElsewhere = text.Pattern(`(?i)\bsee\b.*\b(?:above|below)`)
 	// terseOpening is a word or two that stand alone, in any language: "Keine, ...".
@@ -108,8 +108,12 @@ func (c *claims) addFindings(s section, stated Verdict) {
 		return
 	}
 	items := slices.DeleteFunc(s.items(), item.isNone)
+	areFields := slices.ContainsFunc(items, item.isPlaceField)
 	for i, it := range items {
 		standsAlone := s.needsOwnFinding(it, items[0])
+		if areFields {
+			standsAlone = it.isPlaceField()
+		}
 		if i >= len(found) || !standsAlone {
 			c.addDoubtful(it, standsAlone && !s.mayReassure(it, stated))
 			continue
@@ -180,9 +184,14 @@ func (c *claims) addUnasked(s section) {
 }
 
 // mayBeSection reports whether an item may be a section under another name, with no
-// finding in it: a title above prose that sums up, or that may say that all is well.
+// finding in it: the verdict, or a title above prose that sums up or may mean "none".
 func (it item) mayBeSection() bool {
-	if !it[0].isTitle() || cites(it.text()) || slices.ContainsFunc(it, line.isListed) {
+	switch {
+	case cites(it.text()) || slices.ContainsFunc(it[1:], line.isListed):
+		return false
+	case anyVerdict().MatchString(it[0].body):
+		return true
+	case !it[0].isTitle():
 		return false
 	}
 	return narrative().MatchString(it[0].body) || len(it) > 1 && isVague(it[1:].text())

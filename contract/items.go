@@ -12,6 +12,7 @@ type item []line
 
 var (
 	fileName      = text.Pattern(`^\W*[\w./-]+\.[A-Za-z]\w*\W*$`)
+	placeField    = text.Pattern(`^\PL*\pL+[*_]*[:：]\PL*$`)
 	severalPoints = text.Pattern(`(?i)\b(?:` + points + `)s\b`)
 )
 
@@ -67,8 +68,8 @@ func (it item) endsAt(l line) bool {
 	return l.form >= it[0].form || stepsOut
 }
 
-// mayBeSeveral reports whether an item may hold findings of its own, or heads those
-// that follow it.
+// mayBeSeveral reports whether an item may hold findings of its own, or heads what
+// follows it.
 func (it item) mayBeSeveral() bool {
 	isPlaced := cites(it[0].body)
 	count := 0
@@ -82,7 +83,13 @@ func (it item) mayBeSeveral() bool {
 		}
 	}
 	namesFile := fileName().MatchString(it[0].body) && len(it) > 2
-	return count > 1 || namesFile || it[len(it)-1].leavesOpen()
+	return count > 1 || namesFile || it.isPlaceField() || it[len(it)-1].leavesOpen()
+}
+
+// isPlaceField reports whether an item is no more than "File: a.go:3". The items around
+// it are then the other fields of one finding.
+func (it item) isPlaceField() bool {
+	return cites(it[0].body) && placeField().MatchString(place().ReplaceAllString(it.text(), ""))
 }
 
 // leavesOpen reports whether l cannot end an item: it announces more, or it stands in

@@ -22,7 +22,7 @@ var (
 		marks, noneSubject, noneItself, noneTail, noneReason))
 
 	// These only raise a doubt. None of them passes an answer.
-	reassuring = text.Pattern(`(?i)^\W*(?:i \w+(?: not|'t)|no|none|nothing|zero)\b|\b(?:no|nothing|any)\b.*(?:block|` + faults + `)|\b(?:is|looks) (?:safe|fine|good|correct)`)
+	reassuring = text.Pattern(`(?i)^\W*(?:i\b.*(?: not?|n't)|no|none|nothing|zero)\b|\b(?:no|nothing|any)\b.*(?:block|` + faults + `)|\b(?:is|looks) (?:safe|fine|good|correct)`)
 	allClear   = text.Pattern(`(?i)\b(?:no|nothing) (?:blocking )?(?:block|` + points + `)s?(?: in | found|\pP|$)`)
 	english    = text.Pattern(`(?i)^a |\b(?:the|is|its?|of|to|for)\b|ing\b`)
 	clauseEnd  = text.Pattern(`[,;]`)
@@ -60,7 +60,7 @@ func (it item) mayBeNone() bool {
 	case isNone(firstClause(said)):
 		return true
 	case !it[0].isMarked():
-		return isVague(said) && isShort(firstSentence(said), 12) && !cites(firstSentence(said))
+		return isVague(said) && isShort(firstSentence(said), 24) && !cites(firstSentence(said))
 	case it[0].form < numbered:
 		return isVague(said) && isShort(said, 4) && !strings.Contains(said, "`")
 	}

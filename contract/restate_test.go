@@ -205,6 +205,7 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 	nits := func(listed string) string { return review("SHIP", "none", listed) }
 	unclear := func(listed string) string { return review("Ship it.", "none", listed) }
 	const typo = "1. a.go:3 has a typo"
+	const fields = "- **File:** `a.go:3`\n- **Issue:** The name has a typo in it.\n"
 	for _, c := range []struct {
 		first, second string
 		ok            bool
@@ -237,6 +238,13 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 		{clean + "## Notes\n### Summary\nThe diff is small.", clean, true},
 		{clean + "## Notes\n### A leak\nThe file is left open.", clean, false},
 		{clean + "## Security\n### Leck\nDie Datei bleibt offen.", clean, false},
+		{"【判定】SHIP — 正規表現の修正は正しく、テストも追加されています。", clean, true},
+		{"**Overall: it needs to be changed (REWORK)**", review("REWORK", "none", "none"), true},
+		{clean + "### What changed\n1. The loop now skips an empty list.", clean, true},
+		{nits("I have no smaller points to raise; the code follows the style of the files around it."), clean, true},
+		{review("SHIP", "I looked for anything that would give the wrong output or break a caller, and did not find it.", "none"), clean, true},
+		{nits(fields), nits(typo), true},
+		{nits(fields + "- **File:** `b.go:4`\n- **Issue:** The loop is slow."), nits(typo), false},
 		{clean + "### Summary\nIt needs no REWORK.", clean, true},
 		{review("LGTM - the rework of the cache is right.", "none", "none"), clean, true},
 		{unclear(typo + "\n2. The name is odd."), nits(typo + "\n2. a.go:3 - The name is odd."), true},

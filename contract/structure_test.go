@@ -105,6 +105,8 @@ func TestUnclearStructureIsADoubt(t *testing.T) {
 		review("SHIP", "None that block but the query is unsafe", "none"),
 		review("SHIP", "none", "None.\n- a.go:3 builds SQL"),
 		review("SHIP", "none", "1. No non-blocking issues; the code is clean."),
+		review("SHIP", "none", "I have no smaller points to raise; the code follows the style of the files around it."),
+		review("REWORK", "- **Location:** `a.go:3-5`\n- **Fault:** The file is left open.", "none"),
 		review("SHIP", "none", "- None, the intent is plain from the tests."),
 		review("SHIP", "none", "Es gibt keine weiteren Anmerkungen."),
 		review("SHIP", "none", "> a.go:3 has a typo"),
