@@ -32,6 +32,20 @@ func BenchmarkParse(b *testing.B) {
 	}
 }
 
+func BenchmarkParseLongFirstFinding(b *testing.B) {
+	for _, lines := range sizes {
+		findings := "1. a.go:3 leaks\n" + strings.Repeat("   and it goes on\n", lines) + strings.Repeat("1. a.go:3 leaks\n", lines)
+		answer := review("REWORK", findings, "none")
+		b.Run(fmt.Sprint(lines), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := contract.Parse(answer, contract.Shape{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
 // In these first answers, a line that grows with the answer stands above every finding.
 func BenchmarkParseRestated(b *testing.B) {
 	for _, shape := range []struct{ name, above, finding string }{

@@ -8,8 +8,9 @@ import (
 // findings returns the findings, or the questions, of a section that stands beside
 // the given verdict. Beside an error, it returns those that come before the doubt.
 func (s section) findings(stated Verdict) ([]string, error) {
-	all := s.items()
-	items := slices.DeleteFunc(slices.Clone(all), item.isNone)
+	items := s.items()
+	followsNone := slices.IndexFunc(items, item.isNone) == 0
+	items = slices.DeleteFunc(items, item.isNone)
 	// However terse its first point, a list of several is no way to say "none".
 	isList := len(items) > 1 && items[0][0].form == bullet && !cites(items[0][0].body)
 	var found []string
@@ -18,7 +19,7 @@ func (s section) findings(stated Verdict) ([]string, error) {
 		switch {
 		case !it.fits(items[0]) || it.mayBeSeveral():
 			return found, leftOver(said)
-		case all[0].isNone() && (s.kind != blocking || !opensWithPlace(said)),
+		case followsNone && (s.kind != blocking || !opensWithPlace(said)),
 			s.mayVeto(stated) && !it.isFault(),
 			len(found) == 0 && !isList && it.mayBeNone():
 			return found, it.doubtNone()
