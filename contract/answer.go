@@ -63,9 +63,6 @@ func Parse(answer string, shape Shape) (Review, error) {
 	if err != nil {
 		return Review{}, err
 	}
-	if stated.Passes() && slices.ContainsFunc(sections, section.callsForRework) {
-		return Review{}, twoVerdicts(stated, Rework)
-	}
 	found := make(map[sectionKind][]string)
 	var statuses []item
 	whole := false
@@ -84,7 +81,7 @@ func Parse(answer string, shape Shape) (Review, error) {
 		}
 		found[s.kind] = append(found[s.kind], findings...)
 		// An empty section at the very end is one that was cut off.
-		whole = whole || s.kind == blocking && (!s.empty || !s.last)
+		whole = whole || s.kind == blocking && (len(s.lines) > 0 || !s.last)
 	}
 	if !whole {
 		return Review{}, errors.New("the answer has no Blocking section, so it may have been cut off")
@@ -102,7 +99,7 @@ func Parse(answer string, shape Shape) (Review, error) {
 		Questions:   found[questions],
 		Earlier:     earlier,
 	}
-	if err := r.checkReservation(); err != nil {
+	if err := r.checkPass(sections); err != nil {
 		return Review{}, err
 	}
 	return r, nil

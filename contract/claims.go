@@ -23,8 +23,8 @@ var (
 	refuses = text.Pattern(`(?i)^\PL*(?:\w+ )?rework\b|` + refusal)
 	// leftOpen is a status that says so in other words.
 	leftOpen = text.Pattern(`(?i)\b(?:open|not|still|un\w+ed)\b`)
-	// topic describes an earlier finding, as in "E1 (the file is not closed): done".
-	topic = text.Pattern(`^\W*E\d+\W*\([^)]*\)[*_]*(?::| \p{Pd}) `)
+	// topic names an earlier finding, and may describe it: "E1 (the file is not closed): done".
+	topic = text.Pattern(`^\W*E\d+(?:\W*\([^)]*\)[*_]*(?::| \p{Pd}) )?`)
 	// alarming announces findings, and narrative announces none.
 	alarming  = text.Pattern(`(?i)\b(?:security|critical|` + faults + `)`)
 	narrative = text.Pattern(`(?i)summary|overview|changed|good|well|strength|positive|checked|reviewed`)
@@ -46,7 +46,7 @@ func claimsOf(sections []section) claims {
 		case s.holdsFindings():
 			c.addFindings(s, stated)
 		default:
-			c.addUnasked(s)
+			c.addUnasked(s.withoutAsides())
 		}
 	}
 	return c
@@ -78,7 +78,7 @@ func (c *claims) addStatuses(s section) {
 	}
 }
 
-// withoutTopic removes from a status the brackets that say what its finding was.
+// withoutTopic removes from a status its label, and the brackets that say what its finding was.
 func withoutTopic(status string) string { return topic().ReplaceAllString(status, "") }
 
 // addReason adds a verdict or a status. The places in its first line are evidence,
@@ -169,7 +169,7 @@ func (c *claims) addFinding(it item, kind sectionKind) {
 // up, and so is anything under an alarming heading.
 func (c *claims) addUnasked(s section) {
 	c.rework = c.rework || slices.ContainsFunc(append([]line{s.head}, s.lines...), line.givesRework)
-	if !s.aside {
+	if s.strange {
 		c.addDoubtful(item{s.head}, false)
 	}
 	isNarrative := narrative().MatchString(s.head.body)

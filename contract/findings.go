@@ -22,19 +22,11 @@ func (s section) findings(stated Verdict) ([]string, error) {
 		case followsNone && (s.kind != blocking || !opensWithPlace(said)),
 			s.mayVeto(stated) && !it.isFault(),
 			len(found) == 0 && !isList && it.mayBeNone():
-			return found, it.doubtNone()
+			return found, fmt.Errorf("%s may be a finding, or may mean \"none\"", quote(said))
 		}
 		found = append(found, said)
 	}
 	return found, nil
-}
-
-// doubtNone returns the doubt about an item that may be a "none".
-func (it item) doubtNone() error {
-	if len(it) > 1 && isNone(it[0].body) {
-		return leftOver(it[1].body)
-	}
-	return fmt.Errorf("%s may be a finding, or may mean \"none\"", quote(it.text()))
 }
 
 // fits reports whether an item is of a kind with the first of its section. One that

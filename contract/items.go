@@ -59,7 +59,7 @@ func cut(lines []line, endsAt func(item, line) bool) []item {
 // endsAt reports whether l starts another item: it opens a block, and is neither
 // indented under this item nor of a lower form.
 func (it item) endsAt(l line) bool {
-	opensBlock := l.isMarked() || l.gap || it[0].form == placed && opensWithPlace(l.body)
+	opensBlock := l.opensBlock() || it[0].form == placed && opensWithPlace(l.body)
 	if !opensBlock || l.margin > it[0].margin+1 {
 		return false
 	}

@@ -29,7 +29,7 @@ const (
 var (
 	// labelPattern is the name of a section, and then the rest of the line.
 	labelPattern = text.Pattern(`(?i)^[#【]*(?:\d+[.)] )?(?:(delivery proof)|((?:\w+ )?verdict)|(block(?:ing|ers?)|critical|must.fix|required changes)|` +
-		`(non.?block(?:ing|ers)|advisory|nits)|((?:open )?questions?)|((?:earlier|previous) findings)|(needs?))` +
+		`(non.?block\w+|advisory|nits)|((?:open )?questions?)|((?:earlier|previous) findings)|(needs?))` +
 		`(?: (?:` + faults + `|item|comment)s?| for the \w+| / [\w ]+)?(?: ?\([^)]*\))? ?(?:$|[:：】–—-] ?(.*))`)
 	// otherName is another name for Blocking, in the group, or for Non-blocking. It may
 	// as well label a part of a finding.
@@ -38,7 +38,7 @@ var (
 
 // readLabel returns the section that l names, if any, and what follows the name.
 func readLabel(l line) (kind sectionKind, rest string) {
-	if !l.mayBeLabel() {
+	if l.isNested() {
 		return unknown, ""
 	}
 	m := labelPattern().FindStringSubmatch(plain(l.body))
@@ -54,8 +54,6 @@ func readLabel(l line) (kind sectionKind, rest string) {
 	return kind, rest
 }
 
-func (l line) mayBeLabel() bool { return l.form != quoted && l.margin <= 1 }
-
 func (l line) labelsBlocking() bool {
 	kind, _ := readLabel(l)
 	return kind == blocking
@@ -65,7 +63,7 @@ func (l line) labelsBlocking() bool {
 func otherKind(l line) sectionKind {
 	m := otherName().FindStringSubmatch(plain(l.body))
 	switch {
-	case m == nil || !l.mayBeLabel() || l.isListed():
+	case m == nil || !l.standsFree():
 		return unknown
 	case m[1] != "":
 		return blocking

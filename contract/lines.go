@@ -93,8 +93,11 @@ func (l line) isHeading() bool { return l.form >= heading }
 
 func (l line) isListed() bool { return l.isMarked() && !l.isTitle() }
 
+// isNested reports whether l is indented, or in a code block or a quotation.
+func (l line) isNested() bool { return l.margin > 1 || l.form == quoted }
+
 // standsFree reports whether l is in no list, code block or quotation.
-func (l line) standsFree() bool { return l.margin == 0 && l.form != quoted && !l.isListed() }
+func (l line) standsFree() bool { return !l.isNested() && !l.isListed() }
 
 // isAsAsked reports whether l opens a finding as the prompt asks: with a number and a place.
 func (l line) isAsAsked() bool {
@@ -107,8 +110,19 @@ func (l line) isStruck() bool { return strings.HasPrefix(l.body, "~~") }
 // isCaption reports whether l announces what follows it, as "Two problems:" does.
 func (l line) isCaption() bool { return caption().MatchString(l.body) }
 
+// opensBlock reports whether l is marked, or set apart from the line before it.
+func (l line) opensBlock() bool { return l.isMarked() || l.gap }
+
 // isWrapped reports whether l only goes on with the sentence of the line before it.
 func (l line) isWrapped() bool {
 	first, _ := utf8.DecodeRuneInString(l.body)
-	return !l.isMarked() && !l.gap && unicode.IsLower(first) && !opensWithPlace(l.body)
+	return !l.opensBlock() && unicode.IsLower(first) && !opensWithPlace(l.body)
+}
+
+// leavesReason reports whether l, below a verdict or a status, is no part of its reason.
+// That takes two of three signs: the reason is given already, l stands apart from it,
+// and l may raise a finding.
+func (l line) leavesReason(hasReason, standsApart, mayRaise bool) bool {
+	twoSigns := hasReason && standsApart || mayRaise && (hasReason || standsApart)
+	return twoSigns && !l.isWrapped()
 }

@@ -47,7 +47,7 @@ func bareRequests(sections []section) []string {
 // requests returns the bare lines of a Need section.
 func (s section) requests() []string {
 	var all []string
-	for _, l := range s.lines {
+	for _, l := range s.withoutAsides().lines {
 		all = append(all, text.Unticked(l.body))
 	}
 	return all

@@ -9,24 +9,23 @@ import (
 
 // A section is a line that names it, and the lines below that one.
 type section struct {
-	kind  sectionKind
-	head  line
-	lines []line // but for those that can hide nothing
-	empty bool   // it has no lines at all
-	aside bool   // its head can hide nothing
-	last  bool   // it ends the answer
+	kind    sectionKind
+	head    line
+	lines   []line
+	strange bool // its head is no label, and may hide a finding
+	last    bool // it ends the answer
 }
 
 func (s section) holdsFindings() bool { return blocking <= s.kind && s.kind <= questions }
 
 // split cuts an answer into sections.
 func split(answer string) []section {
-	sections := []section{{kind: unknown, aside: true}}
+	sections := []section{{kind: unknown}}
 	for _, l := range readLines(answer) {
 		current := sections[len(sections)-1]
 		if kind, rest, ends := current.endsAt(l); ends {
 			isTitle := current.kind <= deliveryProof && reviewTitle().MatchString(l.body)
-			sections = append(sections, section{kind: kind, head: l, empty: true, aside: isTitle || l.isAside()})
+			sections = append(sections, section{kind: kind, head: l, strange: kind == unknown && !isTitle && !l.isAside()})
 			l = newLine(rest)
 		}
 		sections[len(sections)-1].add(l)
@@ -39,13 +38,16 @@ func (s *section) add(l line) {
 	if l.text == "" {
 		return
 	}
-	if s.kind == unknown && s.empty && earlierLabel().MatchString(l.body) {
+	if s.kind == unknown && s.head.isHeading() && len(s.lines) == 0 && earlierLabel().MatchString(l.body) {
 		s.kind = earlierFindings // whatever it is called
 	}
-	s.empty = false
-	if s.kind == verdict || s.holdsFindings() || !l.isAside() {
-		s.lines = append(s.lines, l)
-	}
+	s.lines = append(s.lines, l)
+}
+
+// withoutAsides returns s, less the lines that can hide no finding.
+func (s section) withoutAsides() section {
+	s.lines = slices.DeleteFunc(slices.Clone(s.lines), line.isAside)
+	return s
 }
 
 // endsAt reports whether l opens another section. If so, it returns that one's kind,
@@ -80,7 +82,7 @@ func (s section) isAbove(l line) bool {
 // the title of a finding in s. Outside Blocking it may as well head something graver.
 func (s section) takesTitle(l line) bool {
 	if s.kind == unknown {
-		return l.form < s.head.form && s.head.form < topHeading && !s.aside
+		return s.strange && l.form < s.head.form && s.head.form < topHeading
 	}
 	isTitle := s.kind == blocking || titleNumber().MatchString(l.body)
 	if len(s.lines) > 1 {
@@ -106,14 +108,15 @@ func (l line) isAside() bool {
 // checkUnasked doubts whatever stands outside the sections of a review.
 func (s section) checkUnasked() error {
 	// With nothing below it, a heading may itself be a finding.
-	if s.kind == unknown && s.empty && !s.aside || cites(s.head.body) {
+	if s.strange && len(s.lines) == 0 || cites(s.head.body) {
 		return leftOver(s.head.body)
 	}
-	for i, l := range s.lines {
+	lines := s.withoutAsides().lines
+	for i, l := range lines {
 		switch {
 		case l.form == quoted && quotedVerdict().MatchString(l.body):
-		case i == len(s.lines)-1 && l.isCaption() && !cites(l.body): // "Here it is:"
-		case s.kind == unknown && !s.aside:
+		case i == len(lines)-1 && l.isCaption() && !cites(l.body): // "Here it is:"
+		case s.strange:
 			return leftOver(s.head.body)
 		default:
 			return leftOver(l.body)

@@ -9,15 +9,17 @@ import (
 	"github.com/agy-review/agy-review/internal/text"
 )
 
+const partly = `(?:only )?(?:partly|partially|in part)`
+
 var (
-	// statusLine's groups are the finding's number, a word that reopens it, the status and why.
-	statusLine = text.Pattern(`(?i)^\W*E([1-9]\d{0,5})\b(?:\W*[(\[][^)\]]*[)\]])?(?:\PL*\S+:\d+)?\PL*(?:still |(partly|partially|not) )?\PL?(fixed|open|answered)` +
+	// statusLine's groups are the finding's number, words that reopen it, the status and why.
+	statusLine = text.Pattern(`(?i)^\W*E([1-9]\d{0,5})\b(?:\W*[(\[][^)\]]*[)\]])?(?:\PL*\S+:\d+)?\PL*(?:still |(not|` + partly + `) )?\PL?(fixed|open|answered)` +
 		"[`\"'”」]?" + `($| ?[\p{Pd}.,;:|(。，、；：（].*| (?:by|in|at|with) .*)`)
 	earlierLabel = text.Pattern(`^\W*E\d+\b`)
 	// inPart is a reason that reopens its finding, and mayBeInPart one that may only
 	// describe code: "partially written files are removed".
-	inPart      = text.Pattern(`(?i)^\W*(?:only )?(?:partly|partially|in part)(?: ?\pP|$)|(?:^|\pP )still open\b`)
-	mayBeInPart = text.Pattern(`(?i)^\W*(?:only )?(?:partly|partially|in part)\b|\bstill open\b`)
+	inPart      = text.Pattern(`(?i)^\W*` + partly + `(?: ?\pP|$)|(?:^|\pP )still open\b`)
+	mayBeInPart = text.Pattern(`(?i)^\W*` + partly + `\b|\bstill open\b`)
 )
 
 // readStatuses reads what became of the n findings of the round before.
@@ -50,17 +52,10 @@ func readStatuses(items []item, n int) ([]Outcome, error) {
 // statusItems returns each status with the lines of its reason, and each other
 // thing that is said among the statuses.
 func (s section) statusItems() []item {
-	return cut(s.lines, func(it item, l line) bool { return !l.goesOnWithStatus(it[len(it)-1]) })
-}
-
-// goesOnWithStatus reports whether l is more of the reason for the status above it.
-func (l line) goesOnWithStatus(previous line) bool {
-	awaitsReason := isShort(previous.body, 2)
-	isReason := l.margin > 0 || awaitsReason
-	if cites(l.body) { // it may be a new finding, so it needs both signs
-		isReason = l.margin > 0 && awaitsReason
-	}
-	return !earlierLabel().MatchString(l.body) && (l.isWrapped() || isReason)
+	return cut(s.withoutAsides().lines, func(it item, l line) bool {
+		hasReason := !isShort(it[len(it)-1].body, 2)
+		return earlierLabel().MatchString(l.body) || l.leavesReason(hasReason, l.margin == 0, cites(l.body))
+	})
 }
 
 // readStatus returns the number of the earlier finding that an item is about, and its

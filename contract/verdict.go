@@ -19,7 +19,7 @@ var (
 	anyVerdict = text.Pattern(`\b(?:SHIP WITH NITS|SHIP|REWORK)\b`)
 	stopSign   = text.Pattern(`[❌🚫⛔👎]`)
 
-	givenRework  = text.Pattern(`\bREWORK\b|(?:^|[^\pL ]) *Rework *(?:$|\pP)`)
+	givenRework  = text.Pattern(`\bREWORK\b|\bRework *(?:$|\pP)`)
 	deniedRework = text.Pattern(`(?i)\bnot? (?:\w+ )?rework`)
 
 	// menu is a reason that only goes on with the list of verdicts, or of statuses.
@@ -63,7 +63,7 @@ func (l line) givesRework() bool {
 func (s section) callsForRework() bool {
 	return slices.ContainsFunc(s.lines, func(l line) bool {
 		stated, _ := statedVerdict(l)
-		isReason := stated.Passes() || earlierLabel().MatchString(l.body)
+		isReason := stated.Passes() || earlierLabel().MatchString(l.body) || echoLine().MatchString(l.body)
 		l.body = withoutCode(l.body)
 		return l.standsFree() && !isReason && l.givesRework()
 	})
@@ -100,10 +100,8 @@ func readVerdict(lines []line) (Verdict, string, error) {
 	hasReason := len(words(reason)) > 0
 	parts := []string{reason}
 	for _, l := range lines[1:] {
-		// What follows the verdict's own sentence may be a finding.
-		isMore := hasReason && !l.isWrapped()
 		mayRaise := cites(l.body) || afterBut(l.body) != ""
-		if isMore && l.isListed() || mayRaise && (isMore || l.isListed()) {
+		if l.leavesReason(hasReason, l.isListed(), mayRaise) {
 			return "", "", leftOver(l.body)
 		}
 		hasReason = true
@@ -132,11 +130,18 @@ func twoVerdicts(a, b Verdict) error {
 	return fmt.Errorf("the answer gives two verdicts, %s and %s", a, b)
 }
 
-// checkReservation doubts a passing verdict whose "but" cites a place that no finding does.
-func (r Review) checkReservation() error {
+// checkPass doubts a passing verdict that a second thought takes back, or whose "but"
+// cites a place that no finding does.
+func (r Review) checkPass(sections []section) error {
+	if !r.Stated.Passes() {
+		return nil
+	}
+	if slices.ContainsFunc(sections, section.callsForRework) {
+		return twoVerdicts(r.Stated, Rework)
+	}
 	found := placesIn(r.allFindings()...)
 	for _, p := range places(afterBut(r.Reason)) {
-		if !found[p] && r.Stated.Passes() {
+		if !found[p] {
 			return fmt.Errorf("the verdict has a reservation about %s, which no finding cites", quote(p))
 		}
 	}

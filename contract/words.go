@@ -65,6 +65,6 @@ func isShort(s string, n int) bool { return len(s) <= 15*n && len(words(s)) <= n
 
 // quote returns the start of some of the model's words, for a message.
 func quote(s string) string {
-	first, _, _ := strings.Cut(s, "\n")
-	return `"` + text.Visible(text.Clip(first, 60)) + `"`
+	oneLine := strings.Join(strings.Fields(s), " ")
+	return `"` + text.Visible(text.Clip(oneLine, 60)) + `"`
 }
