@@ -25,11 +25,13 @@ var (
 	leftOpen = text.Pattern(`(?i)\b(?:open|not|still|un\w+ed)\b`)
 	// topic names an earlier finding, and may describe it: "E1 (the file is not closed): done".
 	topic = text.Pattern(`^\W*E\d+(?:\W*\([^)]*\)[*_]*(?::| \p{Pd}) )?`)
+	// openInBrackets is a status that stands where a topic might.
+	openInBrackets = text.Pattern(`(?i)^\W*E\d+\W*\((?:not |still |open\)|un\w+ed\))`)
 	// alarming announces findings, and narrative announces none.
 	alarming  = text.Pattern(`(?i)\b(?:security|critical|` + faults + `)`)
 	narrative = text.Pattern(`(?i)summary|overview|changed|good|well|strength|positive|checked|reviewed`)
-	// seeElsewhere sends the reader to another part of the answer.
-	seeElsewhere = text.Pattern(`(?i)\bsee\b.*\b(?:above|below)`)
+	// seeElsewhere sends the reader to an earlier finding, or to another part of the answer.
+	seeElsewhere = text.Pattern(`\bE\d+\b|(?i)\bsee\b.*\b(?:above|below)`)
 	// terseOpening is a word or two that stand alone, in any language: "Keine, ...".
 	terseOpening = text.Pattern(`^\PL*(?:(?:\pL+ )?\pL{1,12}[*_]*(?:[.,;]\s| \(|[。，、（]|$)|None:)`)
 )
@@ -72,14 +74,17 @@ func (c *claims) addStatuses(s section) {
 		switch {
 		case label == "":
 			c.addDoubtful(it, false)
-		case outcome.Status == Open, outcome.Status == "" && leftOpen().MatchString(firstSentence(withoutTopic(it[0].body))):
+		case outcome.Status == Open, outcome.Status == "" && it[0].saysOpen():
 			c.open = append(c.open, bare(label))
 		}
 	}
 }
 
-// withoutTopic removes from a status its label, and the brackets that say what its finding was.
-func withoutTopic(status string) string { return topic().ReplaceAllString(status, "") }
+// saysOpen reports whether the status l leaves its finding open, in other words.
+func (l line) saysOpen() bool {
+	status := firstSentence(topic().ReplaceAllString(l.body, ""))
+	return leftOpen().MatchString(status) || openInBrackets().MatchString(l.body)
+}
 
 // addReason adds a verdict or a status. The places in its first line are evidence,
 // unless they follow a "but".
@@ -149,8 +154,7 @@ func (s section) leadsUpToList(first item) bool {
 // isPointer reports whether an item only refers to a finding that is given elsewhere.
 func (it item) isPointer() bool {
 	said := it.text()
-	refers := earlierLabel().MatchString(it[0].body) || seeElsewhere().MatchString(it[0].body)
-	return refers && isShort(said, 12) && !cites(said)
+	return seeElsewhere().MatchString(it[0].body) && isShort(said, 12) && !cites(said)
 }
 
 func (c *claims) addFinding(it item, kind sectionKind) {

@@ -33,7 +33,7 @@ var (
 		`(?: (?:` + faults + `|item|comment)s?| for the \w+| / [\w ]+)?(?: ?\([^)]*\))? ?(?:$|[:：】–—-] ?(.*))`)
 	// otherName is another name for Blocking, in the group, or for Non-blocking. It may
 	// as well label a part of a finding.
-	otherName = text.Pattern(`(?i)^(?:((?:\w+ )?block(?:ers|ing (?:` + faults + `)s.*))|non.?blocking \w+s|suggestions):?$`)
+	otherName = text.Pattern(`(?i)^(?:((?:\w+ )?block(?:ers|ing (?:` + faults + `)s[\w ]*))|non.?blocking \w+s|suggestions):?$`)
 )
 
 // readLabel returns the section that l names, if any, and what follows the name.
@@ -63,7 +63,7 @@ func (l line) labelsBlocking() bool {
 func otherKind(l line) sectionKind {
 	m := otherName().FindStringSubmatch(plain(l.body))
 	switch {
-	case m == nil || !l.standsFree():
+	case m == nil || !l.standsFree() || reassuring().MatchString(l.body):
 		return unknown
 	case m[1] != "":
 		return blocking

@@ -65,6 +65,7 @@ const (
 var (
 	titleNumber = text.Pattern(`^[*_]*(?:[A-Z][a-z]*[ -]?)?\d+[.):][*_]*\s`)
 	fenceLine   = text.Pattern(fence)
+	struck      = text.Pattern(`^~~[^~]+ [^~]+~~`)
 	caption     = text.Pattern(`[:：][*_]*$`)
 )
 
@@ -105,7 +106,7 @@ func (l line) isAsAsked() bool {
 }
 
 // isStruck reports whether l opens with words that are struck through, as withdrawn ones are.
-func (l line) isStruck() bool { return strings.HasPrefix(l.body, "~~") }
+func (l line) isStruck() bool { return struck().MatchString(l.body) }
 
 // isCaption reports whether l announces what follows it, as "Two problems:" does.
 func (l line) isCaption() bool { return caption().MatchString(l.body) }

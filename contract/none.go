@@ -11,7 +11,7 @@ import (
 // They are closed lists: any other way to say it costs a restatement.
 const (
 	noneSubject = `(?:there|i) \w+ `
-	noneItself  = `no|none|nothing|nil|n/?a|0|not applicable|no (?:comments|errors|faults)(?: found)?\W*$|none that (?:i |affect|block)[\w ]*|no (?:\w+[ -])?(?:blocking )?(?:` + points + `)s?`
+	noneItself  = `no|none|nothing|nil|n/?a|0|not applicable|no (?:comments|errors|faults)(?: found)?` + marks + `$|none that (?:i |affect|block)[\w ]*|no (?:\w+[ -])?(?:blocking )?(?:` + points + `)s?`
 	noneTail    = `(?:were |was )?(?:found|identified|noted|observed|detected)|blocking|new|here|that would [\w ]+|to (?:add|report|flag)|(?:so|at|from) (?:this )?\w+|(?:in|for|with) th\w+(?: \w+){1,2}`
 	noneReason  = `(?:it |all |the (?:change|fix) )?(?:is |looks )?(?:small|straightforward|correct|good)`
 	marks       = `[^\pL\pN?]*`

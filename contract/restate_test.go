@@ -90,6 +90,7 @@ func TestProseThatARestatementLeavesOutIsQuotedInTheReason(t *testing.T) {
 			prose + "\n\n" + clean, "> " + prose + "\n\n" + clean, "# " + prose + "\n" + clean, "### Delivery proof\nseal 1: 0123456789\n\n" + prose + "\n" + clean,
 			clean + "### Summary\n" + prose, clean + "### " + prose, clean + "\n" + prose, clean + "### Earlier findings\n" + prose, review("LGTM. "+prose, "none", "none"),
 			review("SHIP", prose, "none"), review("SHIP", "- "+prose, "none"), review("SHIP", "None. "+prose, "none"), review("SHIP", "None.\n\n"+prose, "none"),
+			clean + "### Security\n" + prose + ":", prose + " My review:\n" + clean,
 			review("SHIP", "Keine. "+prose, "none"), review("SHIP", "none", "None. "+prose), review("SHIP", "none", prose+":\n- on login"),
 		} {
 			if r, err := contract.Parse(first, contract.Shape{}); err == nil {
@@ -177,7 +178,7 @@ func TestASecondThoughtOfReworkIsNeverAPass(t *testing.T) {
 			}
 		}
 	}
-	for _, nit := range []string{"1. a.go:3 misspells REWORK", "#### A typo\n`REWORK` is misspelt at a.go:3.", "1. a.go:3 has a typo\nIt needs no REWORK."} {
+	for _, nit := range []string{"1. a.go:3 misspells REWORK", "a.go:3 is odd, though not enough for a REWORK.", "#### A typo\n`REWORK` is misspelt at a.go:3.", "1. a.go:3 has a typo\nIt needs no REWORK."} {
 		if r := parse(t, review("SHIP", "none", nit)); len(r.NonBlocking) != 1 {
 			t.Errorf("got %q from %q", r, nit)
 		}
@@ -220,6 +221,7 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 		{unclear("1. a.go:3 has a typo, as b.go:4 shows"), nits(typo), true},
 		{unclear("1. Rework: the name is odd"), nits("1. The name is odd."), true},
 		{nits("See the notes below.") + "### Notes\n" + typo, nits(typo), true},
+		{unclear("1. （同 E2）见下文。"), clean, true},
 		{unclear("1. E2 is the same as before."), clean, true},
 		{unclear("1. a.go:3 has a typo, see below."), review("SHIP - a.go:3", "none", "none"), false},
 		{unclear("1. The name is odd, and it is also far too long to read: see the table below."), clean, false},
@@ -243,6 +245,7 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 		{clean + "### What changed\n1. The loop now skips an empty list.", clean, true},
 		{nits("I have no smaller points to raise; the code follows the style of the files around it."), clean, true},
 		{review("SHIP", "I looked for anything that would give the wrong output or break a caller, and did not find it.", "none"), clean, true},
+		{review("Ship it.", "1. ~~a.go:3~~ a.go:4 builds SQL.", "none"), review("SHIP - a.go:3, a.go:4", "none", "none"), false},
 		{nits(fields), nits(typo), true},
 		{nits(fields + "- **File:** `b.go:4`\n- **Issue:** The loop is slow."), nits(typo), false},
 		{clean + "### Summary\nIt needs no REWORK.", clean, true},
@@ -323,6 +326,9 @@ func TestARestatedStatus(t *testing.T) {
 		{"E1: resolved", "E1: fixed", true},
 		{"E1 (the queue is not bounded): settled", "E1: answered", true},
 		{"E1 (the queue is not bounded): unchanged", "E1: answered", false},
+		{"E1 (not fixed) - the file leaks", "E1: fixed", false},
+		{"E1 (open): the file leaks", "E1: fixed", false},
+		{"E1 (unbounded queue): settled", "E1: answered", true},
 		{"E1 (not done)", "E1: fixed", false},
 		{"E1: not fixed", "E1: open", true},
 	} {

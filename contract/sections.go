@@ -56,7 +56,7 @@ func (s section) endsAt(l line) (kind sectionKind, rest string, ends bool) {
 	kind, rest = readLabel(l)
 	alone, _ := statedVerdict(l)
 	switch {
-	case alone != "" && (!s.holdsFindings() || l.form == prose && anyVerdict().MatchString(l.body)):
+	case alone != "" && !s.holdsFindings():
 		return verdict, l.body, true
 	case kind != unknown:
 		// "1. Question: why?" is an item, unless the labels are written as a list.
@@ -92,10 +92,10 @@ func (s section) takesTitle(l line) bool {
 }
 
 var (
-	echoLine = text.Pattern(`(?i)^[\W_]*(?:seal|part \d+,? line) \d`)
+	echoLine = text.Pattern(`(?i)^` + signs + `(?:seal|part \d+,? line) \d`)
 	// greeting is a sentence, and reviewTitle a heading, that only announces the review.
-	greeting    = text.Pattern(`^\W*(?:[A-Za-z',!]+ ){0,4}(?i:review)(?:(?:ed| of)(?: [a-z]+){1,3})?\W*$|^Findings$`)
-	reviewTitle = text.Pattern(`(?i)^\W*(?:\w+[ -]){0,2}review\b`)
+	greeting    = text.Pattern(`^` + signs + `(?:[A-Za-z',!]+ ){0,4}(?i:review)(?:(?:ed| of)(?: [a-z]+){1,3})?` + signs + `$|^Findings$`)
+	reviewTitle = text.Pattern(`(?i)^` + signs + `(?:\w+[ -]){0,2}review\b`)
 	// quotedVerdict is all that a quotation may hold outside the findings.
 	quotedVerdict = text.Pattern(`(?i)^\PL*(?:verdict)?\PL*(?:ship|rework)?$`)
 )
@@ -103,6 +103,12 @@ var (
 // isAside reports whether l, outside the findings, can hide none.
 func (l line) isAside() bool {
 	return isNone(l.body) || echoLine().MatchString(l.body) || fenceLine().MatchString(l.body) || greeting().MatchString(l.body)
+}
+
+// onlyAnnounces reports whether l says no more than "Sure! Here it is:".
+func (l line) onlyAnnounces() bool {
+	sentences := sentenceEnd().Split(l.body, -1)
+	return l.isCaption() && !cites(l.body) && !slices.ContainsFunc(sentences[:len(sentences)-1], isTelling)
 }
 
 // checkUnasked doubts whatever stands outside the sections of a review.
@@ -115,7 +121,7 @@ func (s section) checkUnasked() error {
 	for i, l := range lines {
 		switch {
 		case l.form == quoted && quotedVerdict().MatchString(l.body):
-		case i == len(lines)-1 && l.isCaption() && !cites(l.body): // "Here it is:"
+		case i == len(lines)-1 && !s.strange && !s.last && l.onlyAnnounces():
 		case s.strange:
 			return leftOver(s.head.body)
 		default:

@@ -13,9 +13,9 @@ const partly = `(?:only )?(?:partly|partially|in part)`
 
 var (
 	// statusLine's groups are the finding's number, words that reopen it, the status and why.
-	statusLine = text.Pattern(`(?i)^\W*E([1-9]\d{0,5})\b(?:\W*[(\[][^)\]]*[)\]])?(?:\PL*\S+:\d+)?\PL*(?:still |(not|` + partly + `) )?\PL?(fixed|open|answered)` +
+	statusLine = text.Pattern(`(?i)^` + signs + `E([1-9]\d{0,5})\b(?:` + signs + `[(\[][^)\]]*[)\]])?(?:\PL*\S+:\d+)?\PL*(?:still |(not|` + partly + `) )?\PL?(fixed|open|answered)` +
 		"[`\"'”」]?" + `($| ?[\p{Pd}.,;:|(。，、；：（].*| (?:by|in|at|with) .*)`)
-	earlierLabel = text.Pattern(`^\W*E\d+\b`)
+	earlierLabel = text.Pattern(`^` + signs + `E\d+\b`)
 	// inPart is a reason that reopens its finding, and mayBeInPart one that may only
 	// describe code: "partially written files are removed".
 	inPart      = text.Pattern(`(?i)^\W*` + partly + `(?: ?\pP|$)|(?:^|\pP )still open\b`)

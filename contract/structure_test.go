@@ -43,6 +43,7 @@ func TestTheTextOfEachFinding(t *testing.T) {
 		"E1 is back, as the lock is gone.":                             {"E1 is back, as the lock is gone."},
 		"It leaks in a.go:3.\n---":                                     {"It leaks in a.go:3."},
 		"#### A leak\n```\nif x:\n    close()\n```":                    {"A leak\n```\nif x:\n    close()\n```"},
+		"1. a.go:3 leaks\n\nREWORK: it also races.":                    {"a.go:3 leaks\n\nREWORK: it also races."},
 		"No test covers a.go:3.":                                       {"No test covers a.go:3."},
 		"1. Overflow in a.go:3":                                        {"Overflow in a.go:3"},
 		"- a.go:3 leak":                                                {"a.go:3 leak"},
@@ -98,6 +99,18 @@ func TestWhatHidesNoFindingCostsNoTurn(t *testing.T) {
 	}
 }
 
+func TestNoPartOfAReasonVanishes(t *testing.T) {
+	for answer, want := range map[string]string{
+		review("SHIP\nNo blocking issues were found.", "none", "none"): "No blocking issues were found.",
+		clean + "### Final verdict\nSHIP - the tests are thin.":        "it is right. the tests are thin.",
+		clean + "### Final verdict\nSHIP - it is right.":               "it is right.",
+	} {
+		if r := parse(t, answer); r.Reason != want {
+			t.Errorf("got %q from:\n%s", r.Reason, answer)
+		}
+	}
+}
+
 func TestUnclearStructureIsADoubt(t *testing.T) {
 	for _, answer := range []string{
 		"Verdict: SHIP\n**Blocking:**",
@@ -129,6 +142,12 @@ func TestUnclearStructureIsADoubt(t *testing.T) {
 		"a.go:3 builds SQL:\n" + clean,
 		clean + "### a.go:3 builds SQL\nnone",
 		clean + "### Verdict\nSHIP - a.go:3 builds SQL.",
+		"Review: запрос собирается из ввода.\n" + clean,
+		"# 查询由输入拼接而成 review\n" + clean,
+		review("SHIP", "No errors. 但是查询由输入拼接而成。", "none"),
+		clean + "### Earlier findings\n查询由输入拼接而成。E1: fixed",
+		review("SHIP\nNo blocking issues found, but the query at a.go:3 is built from input.", "none", "none"),
+		"Verdict: SHIP\n**Blocking:** none\n### No blocking issues\n1. a.go:3 guards nil",
 		clean + "### Earlier findings\nE1: open - the query is built from input.",
 		review("SHIP - it is right.\n\na.go:3 builds SQL.", "none", "none"),
 	} {

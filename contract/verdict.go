@@ -59,18 +59,19 @@ func (l line) givesRework() bool {
 }
 
 // callsForRework reports whether s gives that verdict in passing, as a second thought
-// does. The reason for a pass or a status may speak of the last round's verdict.
+// does. A finding, or the reason for a pass or a status, may only speak of it.
 func (s section) callsForRework() bool {
 	return slices.ContainsFunc(s.lines, func(l line) bool {
 		stated, _ := statedVerdict(l)
-		isReason := stated.Passes() || earlierLabel().MatchString(l.body) || echoLine().MatchString(l.body)
+		isReason := stated.Passes() || earlierLabel().MatchString(l.body) || echoLine().MatchString(l.body) || opensWithPlace(l.body)
 		l.body = withoutCode(l.body)
 		return l.standsFree() && !isReason && l.givesRework()
 	})
 }
 
-// findVerdict returns the one verdict of an answer, and its reason.
+// findVerdict returns the one verdict of an answer, and each reason that it is given.
 func findVerdict(sections []section) (found Verdict, reason string, err error) {
+	var reasons []string
 	for _, s := range sections {
 		if s.kind != verdict || len(s.lines) == 0 {
 			continue
@@ -81,17 +82,19 @@ func findVerdict(sections []section) (found Verdict, reason string, err error) {
 			return "", "", err
 		case found == "":
 			found = v
-			reason = why
+			reasons = append(reasons, why)
 		case v != found:
 			return "", "", twoVerdicts(found, v)
 		case cites(why):
 			return "", "", leftOver(why)
+		case why != "":
+			reasons = append(reasons, why)
 		}
 	}
 	if found == "" {
 		return "", "", errors.New("the answer has no verdict")
 	}
-	return found, reason, nil
+	return found, strings.TrimSpace(strings.Join(slices.Compact(reasons), " ")), nil
 }
 
 // readVerdict reads a verdict and its reason.

@@ -10,6 +10,10 @@ import (
 // separators stand between a verdict or a status and its reason.
 const separators = " .,;:!|–—―-。，、；：！－"
 
+// signs is what may stand around some words and say nothing. It is not `\W*`, which
+// would take in a whole sentence of Chinese or Russian.
+const signs = `[^\pL\pN]*`
+
 var (
 	edgeUnderscores = text.Pattern(`\b_+|_+\b`)
 	codeSpan        = text.Pattern("`[^`]*`")
