@@ -46,6 +46,22 @@ func BenchmarkParseLongFirstFinding(b *testing.B) {
 	}
 }
 
+// A model that loops writes the same paragraph again and again.
+func BenchmarkParseRestatedLoop(b *testing.B) {
+	for _, lines := range sizes {
+		findings := strings.Repeat("1. The file is left open.\n", lines)
+		first := review("REWORK", "\n"+strings.Repeat("Let me look at it again.\n\n", lines)+findings, "none")
+		second := review("REWORK", "1. It needs another look.\n"+findings, "none")
+		b.Run(fmt.Sprint(lines), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := contract.ParseRestated(first, second, contract.Shape{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
 // In these first answers, a line that grows with the answer stands above every finding.
 func BenchmarkParseRestated(b *testing.B) {
 	for _, shape := range []struct{ name, above, finding string }{

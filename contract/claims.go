@@ -23,21 +23,25 @@ var (
 	refuses = text.Pattern(`(?i)^\PL*(?:\w+ )?rework\b|` + refusal)
 	// leftOpen is a status that says so in other words.
 	leftOpen = text.Pattern(`(?i)\b(?:open|not|still|un\w+ed)\b`)
-	// topic names an earlier finding, and may describe it: "E1 (the file is not closed): done".
-	topic = text.Pattern(`^\W*E\d+(?:\W*\([^)]*\)[*_]*(?::| \p{Pd}) )?`)
+	// topic is what stands before a status: the label, and any words about the finding,
+	// as in "E1 (the file is not closed): done" or "E1 - the file is not closed - fixed".
+	topic = text.Pattern(`^\W*E\d+(?:\W*\([^)]*\)[*_]*(?::| \p{Pd}) |\W.* \p{Pd} (?i:fixed|resolved|answered)(?:$| ?\pP.*))?`)
 	// openInBrackets is a status that stands where a topic might.
-	openInBrackets = text.Pattern(`(?i)^\W*E\d+\W*\((?:not |still |open\)|un\w+ed\))`)
+	openInBrackets = text.Pattern(`(?i)^\W*E\d+\W*\([^)]*\b(?:open|not fixed|unresolved)\W*\)`)
 	// alarming announces findings, and narrative announces none.
 	alarming  = text.Pattern(`(?i)\b(?:security|critical|` + faults + `)`)
-	narrative = text.Pattern(`(?i)summary|overview|changed|good|well|strength|positive|checked|reviewed`)
-	// seeElsewhere sends the reader to an earlier finding, or to another part of the answer.
-	seeElsewhere = text.Pattern(`\bE\d+\b|(?i)\bsee\b.*\b(?:above|below)`)
+	narrative = text.Pattern(`(?i)\b(?:summary|overview|changed|good|well|strength|positive|checked|reviewed)`)
+	// seeElsewhere sends the reader to another part of the answer.
+	seeElsewhere    = text.Pattern(`(?i)\bsee\b.*\b(?:above|below)`)
+	anyEarlierLabel = text.Pattern(`\bE\d\d?\b`)
+	// fieldName opens one field of a finding, as in "**Fix:** close it".
+	fieldName = text.Pattern(`^\PL*[\pL ]{1,24}[*_]*[:：]`)
 	// terseOpening is a word or two that stand alone, in any language: "Keine, ...".
 	terseOpening = text.Pattern(`^\PL*(?:(?:\pL+ )?\pL{1,12}[*_]*(?:[.,;]\s| \(|[。，、（]|$)|None:)`)
 )
 
 func claimsOf(sections []section) claims {
-	c := claims{rework: slices.ContainsFunc(sections, section.callsForRework)}
+	c := claims{rework: slices.ContainsFunc(sections, section.hasSecondThought)}
 	stated, _, _ := findVerdict(sections)
 	for _, s := range sections {
 		switch {
@@ -48,7 +52,7 @@ func claimsOf(sections []section) claims {
 		case s.holdsFindings():
 			c.addFindings(s, stated)
 		default:
-			c.addUnasked(s.withoutAsides())
+			c.addUnasked(s)
 		}
 	}
 	return c
@@ -75,7 +79,7 @@ func (c *claims) addStatuses(s section) {
 		case label == "":
 			c.addDoubtful(it, false)
 		case outcome.Status == Open, outcome.Status == "" && it[0].saysOpen():
-			c.open = append(c.open, bare(label))
+			c.open = append(c.open, "e"+digits().FindString(label))
 		}
 	}
 }
@@ -91,7 +95,7 @@ func (l line) saysOpen() bool {
 func (c *claims) addReason(it item, doubt error) {
 	said := it.text()
 	later := strings.TrimPrefix(said, it[0].body)
-	c.places = append(c.places, places(afterBut(said))...)
+	c.places = append(c.places, places(reservationIn(said))...)
 	if doubt == nil {
 		c.evidence = append(c.evidence, it[0].body)
 		c.prose = append(c.prose, later)
@@ -115,10 +119,8 @@ func (c *claims) addFindings(s section, stated Verdict) {
 	items := slices.DeleteFunc(s.items(), item.isNone)
 	areFields := slices.ContainsFunc(items, item.isPlaceField)
 	for i, it := range items {
-		standsAlone := s.needsOwnFinding(it, items[0])
-		if areFields {
-			standsAlone = it.isPlaceField()
-		}
+		isDetail := areFields && fieldName().MatchString(it[0].body) && !cites(it[0].body)
+		standsAlone := !isDetail && s.needsOwnFinding(items, i)
 		if i >= len(found) || !standsAlone {
 			c.addDoubtful(it, standsAlone && !s.mayReassure(it, stated))
 			continue
@@ -127,34 +129,42 @@ func (c *claims) addFindings(s section, stated Verdict) {
 	}
 }
 
-// needsOwnFinding reports whether a restatement must keep an item of s apart. It may
+// needsOwnFinding reports whether a restatement must keep items[i] apart. It may
 // drop a pointer, a withdrawn item, or what only leads up to some findings, and it may
 // join paragraphs. A paragraph that is not in English may cite a place only to say
 // that all is well there.
-func (s section) needsOwnFinding(it, first item) bool {
+func (s section) needsOwnFinding(items []item, i int) bool {
+	it := items[i]
 	switch {
-	case it.isPointer() || it[0].isStruck():
+	case it.isPointer() || it[0].isWithdrawn():
 		return false
 	case it[0].isTitle():
-		return it.fits(first)
+		return it.fits(items[0])
 	case it[0].isListed() || opensWithPlace(it[0].body):
 		return true
-	case it[0] != s.lines[0] || it[0].isCaption() || s.leadsUpToList(it):
+	case i > 0 || it[0] != s.lines[0] || it[0].isCaption() || s.leadsUpToList(it):
 		return false
 	}
 	return it[0].form != placed || !isVague(it.text())
 }
 
-// leadsUpToList reports whether the first item of s cites no place, and a numbered
-// finding follows it.
+// leadsUpToList reports whether the first item of s cites no place, and is followed
+// by a finding with a number and a place.
 func (s section) leadsUpToList(first item) bool {
 	return !cites(first.text()) && slices.ContainsFunc(s.lines, line.isAsAsked)
+}
+
+// isWithdrawn reports whether more of l is struck through than the place that opens it.
+func (l line) isWithdrawn() bool {
+	return l.isStruck() && !strings.HasPrefix(strings.TrimLeft(afterPlace(l.body), "`"), "~~")
 }
 
 // isPointer reports whether an item only refers to a finding that is given elsewhere.
 func (it item) isPointer() bool {
 	said := it.text()
-	return seeElsewhere().MatchString(it[0].body) && isShort(said, 12) && !cites(said)
+	namesEarlier := earlierLabel().MatchString(said) || isShort(said, 4) && anyEarlierLabel().MatchString(said)
+	refers := namesEarlier || seeElsewhere().MatchString(it[0].body)
+	return refers && isShort(said, 12) && !cites(said)
 }
 
 func (c *claims) addFinding(it item, kind sectionKind) {
@@ -168,18 +178,20 @@ func (c *claims) addFinding(it item, kind sectionKind) {
 	}
 }
 
-// addUnasked adds what stands outside the sections of a review. A paragraph that opens
-// with a place is a finding. So is a marked item, unless its heading praises or sums
-// up, and so is anything under an alarming heading.
-func (c *claims) addUnasked(s section) {
+// addUnasked adds what stands outside the sections of a review. A marked item is a
+// finding, unless its heading praises or sums up. So is a paragraph that opens with a
+// place, unless it is that summary, and so is anything under an alarming heading.
+func (c *claims) addUnasked(whole section) {
+	s := whole.withoutAsides()
 	c.rework = c.rework || slices.ContainsFunc(append([]line{s.head}, s.lines...), line.givesRework)
-	if s.strange {
+	if s.unknownHead {
 		c.addDoubtful(item{s.head}, false)
 	}
 	isNarrative := narrative().MatchString(s.head.body)
 	isAlarming := alarming().MatchString(s.head.body)
 	for _, it := range s.items() {
-		standsOut := opensWithPlace(it[0].body)
+		isSummary := isNarrative && it[0] == whole.lines[0]
+		standsOut := opensWithPlace(it[0].body) && !isSummary
 		if it[0].isMarked() {
 			standsOut = !isNarrative && !it.mayBeSection()
 		}
@@ -188,7 +200,7 @@ func (c *claims) addUnasked(s section) {
 }
 
 // mayBeSection reports whether an item may be a section under another name, with no
-// finding in it: the verdict, or a title above prose that sums up or may mean "none".
+// finding in it. It gives the verdict, or it is like "**Summary** ..." or "**Fragen** Keine."
 func (it item) mayBeSection() bool {
 	switch {
 	case cites(it.text()) || slices.ContainsFunc(it[1:], line.isListed):
@@ -231,5 +243,5 @@ func (s section) givesReasonsForNone() bool {
 	first := firstSentence(said)
 	_, why, _ := strings.Cut(said, first)
 	saysNone := terse != "" && isVague(terse) || allClear().MatchString(first) || isNone(first)
-	return saysNone && afterBut(said) == "" && !alarming().MatchString(why)
+	return saysNone && reservationIn(said) == "" && !alarming().MatchString(why)
 }

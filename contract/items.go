@@ -12,7 +12,7 @@ type item []line
 
 var (
 	fileName      = text.Pattern(`^\W*[\w./-]+\.[A-Za-z]\w*\W*$`)
-	placeField    = text.Pattern(`^\PL*\pL+[*_]*[:：]\PL*$`)
+	placeField    = text.Pattern(`^\PL*\pL{1,12}[*_]*[:：]\PL*$`)
 	severalPoints = text.Pattern(`(?i)\b(?:` + points + `)s\b`)
 )
 
@@ -35,14 +35,17 @@ func withoutLeadIn(lines []line) []line {
 
 // items cuts a section into items.
 func (s section) items() []item {
-	return cut(withoutLeadIn(s.lines), func(it item, l line) bool { return it.endsAt(l) || s.isAfterword(it, l) })
+	all := cut(withoutLeadIn(s.lines), item.endsAt)
+	if !s.last || s.kind == blocking || len(all) == 0 {
+		return all
+	}
+	end := len(all) - 1
+	return append(all[:end], cut(all[end], item.endsAtAfterword)...)
 }
 
-// isAfterword reports whether l is a paragraph after the list that ends an answer. It may
-// be about the whole review, and graver than the item above it.
-func (s section) isAfterword(it item, l line) bool {
-	return s.last && s.kind != blocking && it[0].isListed() && l.gap && l.standsFree()
-}
+// endsAtAfterword reports whether l is a paragraph after the list item that ends an
+// answer. It may be about the whole review, and graver than that item.
+func (it item) endsAtAfterword(l line) bool { return it[0].isListed() && l.gap && l.standsFree() }
 
 // cut groups lines into items, each of which goes on until endsAt says otherwise.
 func cut(lines []line, endsAt func(item, line) bool) []item {
@@ -83,18 +86,18 @@ func (it item) mayBeSeveral() bool {
 		}
 	}
 	namesFile := fileName().MatchString(it[0].body) && len(it) > 2
-	return count > 1 || namesFile || it.isPlaceField() || it[len(it)-1].leavesOpen()
+	return count > 1 || namesFile || it.isPlaceField() || it[len(it)-1].isUnfinished()
 }
 
-// isPlaceField reports whether an item is no more than "File: a.go:3". The items around
+// isPlaceField reports whether a bullet is no more than "File: a.go:3". The items around
 // it are then the other fields of one finding.
 func (it item) isPlaceField() bool {
-	return cites(it[0].body) && placeField().MatchString(place().ReplaceAllString(it.text(), ""))
+	return it[0].form == bullet && cites(it[0].body) && placeField().MatchString(place().ReplaceAllString(it.text(), ""))
 }
 
-// leavesOpen reports whether l cannot end an item: it announces more, or it stands in
+// isUnfinished reports whether l cannot end an item: it announces more, or it stands in
 // a code block that was never closed, and that has swallowed the rest of the answer.
-func (l line) leavesOpen() bool {
+func (l line) isUnfinished() bool {
 	inOpenBlock := l.form == quoted && newLine(l.text).form != quoted
 	return l.margin == 0 && (l.isCaption() || inOpenBlock)
 }

@@ -65,7 +65,6 @@ const (
 var (
 	titleNumber = text.Pattern(`^[*_]*(?:[A-Z][a-z]*[ -]?)?\d+[.):][*_]*\s`)
 	fenceLine   = text.Pattern(fence)
-	struck      = text.Pattern(`^~~[^~]+ [^~]+~~`)
 	caption     = text.Pattern(`[:：][*_]*$`)
 )
 
@@ -105,8 +104,8 @@ func (l line) isAsAsked() bool {
 	return l.form == numbered && opensWithPlace(l.body) && !l.isStruck()
 }
 
-// isStruck reports whether l opens with words that are struck through, as withdrawn ones are.
-func (l line) isStruck() bool { return struck().MatchString(l.body) }
+// isStruck reports whether l opens with something that is struck through.
+func (l line) isStruck() bool { return strings.HasPrefix(l.body, "~~") }
 
 // isCaption reports whether l announces what follows it, as "Two problems:" does.
 func (l line) isCaption() bool { return caption().MatchString(l.body) }
@@ -120,10 +119,10 @@ func (l line) isWrapped() bool {
 	return !l.opensBlock() && unicode.IsLower(first) && !opensWithPlace(l.body)
 }
 
-// leavesReason reports whether l, below a verdict or a status, is no part of its reason.
+// endsReason reports whether l, below a verdict or a status, is no part of its reason.
 // That takes two of three signs: the reason is given already, l stands apart from it,
 // and l may raise a finding.
-func (l line) leavesReason(hasReason, standsApart, mayRaise bool) bool {
+func (l line) endsReason(hasReason, standsApart, mayRaise bool) bool {
 	twoSigns := hasReason && standsApart || mayRaise && (hasReason || standsApart)
 	return twoSigns && !l.isWrapped()
 }

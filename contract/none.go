@@ -14,7 +14,6 @@ const (
 	noneItself  = `no|none|nothing|nil|n/?a|0|not applicable|no (?:comments|errors|faults)(?: found)?` + marks + `$|none that (?:i |affect|block)[\w ]*|no (?:\w+[ -])?(?:blocking )?(?:` + points + `)s?`
 	noneTail    = `(?:were |was )?(?:found|identified|noted|observed|detected)|blocking|new|here|that would [\w ]+|to (?:add|report|flag)|(?:so|at|from) (?:this )?\w+|(?:in|for|with) th\w+(?: \w+){1,2}`
 	noneReason  = `(?:it |all |the (?:change|fix) )?(?:is |looks )?(?:small|straightforward|correct|good)`
-	marks       = `[^\pL\pN?]*`
 )
 
 var (
@@ -22,7 +21,7 @@ var (
 		marks, noneSubject, noneItself, noneTail, noneReason))
 
 	// These only raise a doubt. None of them passes an answer.
-	reassuring = text.Pattern(`(?i)^\W*(?:i\b.*(?: not?|n't)|no|none|nothing|zero)\b|\b(?:no|nothing|any)\b.*(?:block|` + faults + `)|\b(?:is|looks) (?:safe|fine|good|correct)`)
+	reassuring = text.Pattern(`(?i)^\W*(?:i \w+(?: not|'t)|i have no|no|none|nothing|zero)\b|\bfind any\W*$|\b(?:no|nothing|any)\b.*(?:block|` + faults + `)|\b(?:is|looks) (?:safe|fine|good|correct)`)
 	allClear   = text.Pattern(`(?i)\b(?:no|nothing) (?:blocking )?(?:block|` + points + `)s?(?: in | found|\pP|$)`)
 	english    = text.Pattern(`(?i)^a |\b(?:the|is|its?|of|to|for)\b|ing\b`)
 	clauseEnd  = text.Pattern(`[,;]`)
@@ -31,7 +30,7 @@ var (
 
 // isNone reports whether s plainly says that there is nothing to report.
 func isNone(s string) bool {
-	return isShort(s, 16) && plainNone().MatchString(plain(s)) && afterBut(s) == ""
+	return isShort(s, 16) && plainNone().MatchString(plain(s)) && reservationIn(s) == ""
 }
 
 func (it item) isNone() bool { return isNone(it.text()) }

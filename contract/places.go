@@ -66,7 +66,7 @@ func firstPlace(s string) string { return strings.Join(places(place().FindString
 // raisedPlaces returns the places that open a later sentence of s, or follow a
 // reservation. A place in the middle of a sentence is only evidence.
 func raisedPlaces(s string) []string {
-	all := places(afterBut(s))
+	all := places(reservationIn(s))
 	for _, sentence := range sentenceEnd().Split(s, -1)[1:] {
 		if opensWithPlace(sentence) {
 			all = append(all, firstPlace(sentence))

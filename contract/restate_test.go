@@ -178,7 +178,7 @@ func TestASecondThoughtOfReworkIsNeverAPass(t *testing.T) {
 			}
 		}
 	}
-	for _, nit := range []string{"1. a.go:3 misspells REWORK", "a.go:3 is odd, though not enough for a REWORK.", "#### A typo\n`REWORK` is misspelt at a.go:3.", "1. a.go:3 has a typo\nIt needs no REWORK."} {
+	for _, nit := range []string{"1. a.go:3 misspells REWORK", "a.go:3 is odd, though not enough for a REWORK.", "#### A typo\n`REWORK` is misspelt at a.go:3.", "1. a.go:3 has a typo\nThis does not justify a REWORK."} {
 		if r := parse(t, review("SHIP", "none", nit)); len(r.NonBlocking) != 1 {
 			t.Errorf("got %q from %q", r, nit)
 		}
@@ -199,6 +199,9 @@ func TestAnAfterwordIsNoPartOfTheLastQuestion(t *testing.T) {
 		if r := parse(t, asking+detail); len(r.Questions) != 1 {
 			t.Errorf("got %q from %q", r, detail)
 		}
+	}
+	if r := parse(t, asking+"It matters for the lock.\n\n2. How?"); len(r.Questions) != 2 {
+		t.Errorf("got %q", r)
 	}
 }
 
@@ -244,8 +247,17 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 		{"**Overall: it needs to be changed (REWORK)**", review("REWORK", "none", "none"), true},
 		{clean + "### What changed\n1. The loop now skips an empty list.", clean, true},
 		{nits("I have no smaller points to raise; the code follows the style of the files around it."), clean, true},
-		{review("SHIP", "I looked for anything that would give the wrong output or break a caller, and did not find it.", "none"), clean, true},
+		{review("SHIP", "I looked for anything that would give the wrong output or break a caller, and did not find any.", "none"), clean, true},
 		{review("Ship it.", "1. ~~a.go:3~~ a.go:4 builds SQL.", "none"), review("SHIP - a.go:3, a.go:4", "none", "none"), false},
+		{review("SHIP", "1. ~~a.go:3：文件未关闭~~ 已撤回。", "none"), review("SHIP - a.go:3", "none", "none"), true},
+		{review("Ship it.", "- a.go:3 builds SQL.\n- Leak: b.go:4", "none"), nits("1. a.go:3 builds SQL.\n2. b.go:4 leaks."), false},
+		{review("SHIP", "1. I/O errors are not checked, so the write is lost.", "none"), clean, false},
+		{review("SHIP", "1. I found that the lock is not released on error.", "none"), clean, false},
+		{review("SHIP", "1. The fix for E1 now deadlocks on the second call.", "none"), clean, false},
+		{review("SHIP\nThe fault behind the earlier REWORK is gone.", "none", "none"), clean, true},
+		{"# Review: Cache Rework\n" + review("SHIP", "Keine", "none"), clean, true},
+		{clean + "### Unchanged callers\n- The importer still passes nil and will crash.", clean, false},
+		{clean + "### Summary\n`a.go:3` now takes the lock.", review("SHIP - a.go:3 now takes the lock.", "none", "none"), true},
 		{nits(fields), nits(typo), true},
 		{nits(fields + "- **File:** `b.go:4`\n- **Issue:** The loop is slow."), nits(typo), false},
 		{clean + "### Summary\nIt needs no REWORK.", clean, true},
@@ -328,6 +340,11 @@ func TestARestatedStatus(t *testing.T) {
 		{"E1 (the queue is not bounded): unchanged", "E1: answered", false},
 		{"E1 (not fixed) - the file leaks", "E1: fixed", false},
 		{"E1 (open): the file leaks", "E1: fixed", false},
+		{"E1 (remains open): the file leaks", "E1: fixed", false},
+		{"E1 (**not fixed**): the file leaks", "E1: fixed", false},
+		{"Замечание E1: open - файл не закрыт", "E1: fixed", false},
+		{"E1 — the file is not closed — fixed", "E1: fixed", true},
+		{"E1 - Unchecked error - resolved", "E1: fixed", true},
 		{"E1 (unbounded queue): settled", "E1: answered", true},
 		{"E1 (not done)", "E1: fixed", false},
 		{"E1: not fixed", "E1: open", true},

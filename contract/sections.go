@@ -9,11 +9,11 @@ import (
 
 // A section is a line that names it, and the lines below that one.
 type section struct {
-	kind    sectionKind
-	head    line
-	lines   []line
-	strange bool // its head is no label, and may hide a finding
-	last    bool // it ends the answer
+	kind        sectionKind
+	head        line
+	lines       []line
+	unknownHead bool // its head is no label, and may hide a finding
+	last        bool // it ends the answer
 }
 
 func (s section) holdsFindings() bool { return blocking <= s.kind && s.kind <= questions }
@@ -25,7 +25,7 @@ func split(answer string) []section {
 		current := sections[len(sections)-1]
 		if kind, rest, ends := current.endsAt(l); ends {
 			isTitle := current.kind <= deliveryProof && reviewTitle().MatchString(l.body)
-			sections = append(sections, section{kind: kind, head: l, strange: kind == unknown && !isTitle && !l.isAside()})
+			sections = append(sections, section{kind: kind, head: l, unknownHead: kind == unknown && !isTitle && !l.isAside()})
 			l = newLine(rest)
 		}
 		sections[len(sections)-1].add(l)
@@ -56,7 +56,7 @@ func (s section) endsAt(l line) (kind sectionKind, rest string, ends bool) {
 	kind, rest = readLabel(l)
 	alone, _ := statedVerdict(l)
 	switch {
-	case alone != "" && !s.holdsFindings():
+	case alone != "" && (!s.holdsFindings() || l.form == prose && anyVerdict().MatchString(l.body)):
 		return verdict, l.body, true
 	case kind != unknown:
 		// "1. Question: why?" is an item, unless the labels are written as a list.
@@ -82,7 +82,7 @@ func (s section) isAbove(l line) bool {
 // the title of a finding in s. Outside Blocking it may as well head something graver.
 func (s section) takesTitle(l line) bool {
 	if s.kind == unknown {
-		return s.strange && l.form < s.head.form && s.head.form < topHeading
+		return s.unknownHead && l.form < s.head.form && s.head.form < topHeading
 	}
 	isTitle := s.kind == blocking || titleNumber().MatchString(l.body)
 	if len(s.lines) > 1 {
@@ -92,10 +92,10 @@ func (s section) takesTitle(l line) bool {
 }
 
 var (
-	echoLine = text.Pattern(`(?i)^` + signs + `(?:seal|part \d+,? line) \d`)
+	echoLine = text.Pattern(`(?i)^` + marks + `(?:seal|part \d+,? line) \d`)
 	// greeting is a sentence, and reviewTitle a heading, that only announces the review.
-	greeting    = text.Pattern(`^` + signs + `(?:[A-Za-z',!]+ ){0,4}(?i:review)(?:(?:ed| of)(?: [a-z]+){1,3})?` + signs + `$|^Findings$`)
-	reviewTitle = text.Pattern(`(?i)^` + signs + `(?:\w+[ -]){0,2}review\b`)
+	greeting    = text.Pattern(`^` + marks + `(?:[A-Za-z',!]+ ){0,4}(?i:review)(?:(?:ed| of)(?: [a-z]+){1,3})?` + marks + `$|^Findings$`)
+	reviewTitle = text.Pattern(`(?i)^` + marks + `(?:\w+[ -]){0,2}review\b`)
 	// quotedVerdict is all that a quotation may hold outside the findings.
 	quotedVerdict = text.Pattern(`(?i)^\PL*(?:verdict)?\PL*(?:ship|rework)?$`)
 )
@@ -114,15 +114,15 @@ func (l line) onlyAnnounces() bool {
 // checkUnasked doubts whatever stands outside the sections of a review.
 func (s section) checkUnasked() error {
 	// With nothing below it, a heading may itself be a finding.
-	if s.strange && len(s.lines) == 0 || cites(s.head.body) {
+	if s.unknownHead && len(s.lines) == 0 || cites(s.head.body) {
 		return leftOver(s.head.body)
 	}
 	lines := s.withoutAsides().lines
 	for i, l := range lines {
 		switch {
 		case l.form == quoted && quotedVerdict().MatchString(l.body):
-		case i == len(lines)-1 && !s.strange && !s.last && l.onlyAnnounces():
-		case s.strange:
+		case i == len(lines)-1 && !s.unknownHead && !s.last && l.onlyAnnounces():
+		case s.unknownHead:
 			return leftOver(s.head.body)
 		default:
 			return leftOver(l.body)

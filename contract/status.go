@@ -13,9 +13,9 @@ const partly = `(?:only )?(?:partly|partially|in part)`
 
 var (
 	// statusLine's groups are the finding's number, words that reopen it, the status and why.
-	statusLine = text.Pattern(`(?i)^` + signs + `E([1-9]\d{0,5})\b(?:` + signs + `[(\[][^)\]]*[)\]])?(?:\PL*\S+:\d+)?\PL*(?:still |(not|` + partly + `) )?\PL?(fixed|open|answered)` +
+	statusLine = text.Pattern(`(?i)^` + marks + `E([1-9]\d{0,5})\b(?:` + marks + `[(\[][^)\]]*[)\]])?(?:\PL*\S+:\d+)?\PL*(?:still |(not|` + partly + `) )?\PL?(fixed|open|answered)` +
 		"[`\"'”」]?" + `($| ?[\p{Pd}.,;:|(。，、；：（].*| (?:by|in|at|with) .*)`)
-	earlierLabel = text.Pattern(`^` + signs + `E\d+\b`)
+	earlierLabel = text.Pattern(`^\W*E\d+\b`)
 	// inPart is a reason that reopens its finding, and mayBeInPart one that may only
 	// describe code: "partially written files are removed".
 	inPart      = text.Pattern(`(?i)^\W*` + partly + `(?: ?\pP|$)|(?:^|\pP )still open\b`)
@@ -54,7 +54,7 @@ func readStatuses(items []item, n int) ([]Outcome, error) {
 func (s section) statusItems() []item {
 	return cut(s.withoutAsides().lines, func(it item, l line) bool {
 		hasReason := !isShort(it[len(it)-1].body, 2)
-		return earlierLabel().MatchString(l.body) || l.leavesReason(hasReason, l.margin == 0, cites(l.body))
+		return earlierLabel().MatchString(l.body) || l.endsReason(hasReason, l.margin == 0, cites(l.body))
 	})
 }
 
@@ -78,7 +78,7 @@ func (it item) readStatus() (int, Outcome, error) {
 		return number, outcome, fmt.Errorf("the status of E%d is not plainly fixed, open or answered", number)
 	}
 	said := withoutCode(outcome.Why)
-	if sign := cmp.Or(afterBut(said), mayBeInPart().FindString(said)); sign != "" && outcome.Status != Open {
+	if sign := cmp.Or(reservationIn(said), mayBeInPart().FindString(said)); sign != "" && outcome.Status != Open {
 		return number, outcome, fmt.Errorf("the status of E%d may be taken back by %s", number, quote(sign))
 	}
 	return number, outcome, nil

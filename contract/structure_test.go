@@ -43,7 +43,6 @@ func TestTheTextOfEachFinding(t *testing.T) {
 		"E1 is back, as the lock is gone.":                             {"E1 is back, as the lock is gone."},
 		"It leaks in a.go:3.\n---":                                     {"It leaks in a.go:3."},
 		"#### A leak\n```\nif x:\n    close()\n```":                    {"A leak\n```\nif x:\n    close()\n```"},
-		"1. a.go:3 leaks\n\nREWORK: it also races.":                    {"a.go:3 leaks\n\nREWORK: it also races."},
 		"No test covers a.go:3.":                                       {"No test covers a.go:3."},
 		"1. Overflow in a.go:3":                                        {"Overflow in a.go:3"},
 		"- a.go:3 leak":                                                {"a.go:3 leak"},
@@ -101,9 +100,10 @@ func TestWhatHidesNoFindingCostsNoTurn(t *testing.T) {
 
 func TestNoPartOfAReasonVanishes(t *testing.T) {
 	for answer, want := range map[string]string{
-		review("SHIP\nNo blocking issues were found.", "none", "none"): "No blocking issues were found.",
-		clean + "### Final verdict\nSHIP - the tests are thin.":        "it is right. the tests are thin.",
-		clean + "### Final verdict\nSHIP - it is right.":               "it is right.",
+		review("SHIP\nNo blocking issues were found.", "none", "none"):        "No blocking issues were found.",
+		clean + "### Final verdict\nSHIP - the tests are thin.":               "it is right. the tests are thin.",
+		review("REWORK", "1. a.go:3 leaks\n\nREWORK: it also races.", "none"): "it also races.",
+		clean + "### Final verdict\nSHIP - it is right.":                      "it is right.",
 	} {
 		if r := parse(t, answer); r.Reason != want {
 			t.Errorf("got %q from:\n%s", r.Reason, answer)
@@ -143,6 +143,9 @@ func TestUnclearStructureIsADoubt(t *testing.T) {
 		clean + "### a.go:3 builds SQL\nnone",
 		clean + "### Verdict\nSHIP - a.go:3 builds SQL.",
 		"Review: запрос собирается из ввода.\n" + clean,
+		review("SHIP", "1. ~~a.go:3~~ Withdrawn: the defer closes it.", "none"),
+		review("SHIP", "none", "1. a.go:3 has a typo.\n\n`REWORK` - the query is built from input."),
+		review("SHIP", "**NonBlockingSend:** a.go:3 drops the message.", "none"),
 		"# 查询由输入拼接而成 review\n" + clean,
 		review("SHIP", "No errors. 但是查询由输入拼接而成。", "none"),
 		clean + "### Earlier findings\n查询由输入拼接而成。E1: fixed",

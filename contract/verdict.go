@@ -19,8 +19,9 @@ var (
 	anyVerdict = text.Pattern(`\b(?:SHIP WITH NITS|SHIP|REWORK)\b`)
 	stopSign   = text.Pattern(`[❌🚫⛔👎]`)
 
-	givenRework  = text.Pattern(`\bREWORK\b|\bRework *(?:$|\pP)`)
-	deniedRework = text.Pattern(`(?i)\bnot? (?:\w+ )?rework`)
+	givenRework = text.Pattern(`\bREWORK\b|(?:^|[^\pL ]) *Rework *(?:$|\pP)`)
+	// otherRework is one that is denied, or that was given in the round before.
+	otherRework = text.Pattern(`(?i)\b(?:not?(?: \w+){0,3}|earlier|previous|led to) rework`)
 
 	// menu is a reason that only goes on with the list of verdicts, or of statuses.
 	menu = text.Pattern(`(?i)^(?:or )?(?:ship(?: with nits)?|rework|open|answered)(?:$| ?[.,/|]| or\b)`)
@@ -53,14 +54,14 @@ func statedVerdict(l line) (Verdict, string) {
 	return Verdict(strings.ToUpper(m[1])), m[2]
 }
 
-// givesRework reports whether l gives that verdict, after words in any language.
+// givesRework reports whether l gives the verdict REWORK, after words in any language.
 func (l line) givesRework() bool {
-	return givenRework().MatchString(deniedRework().ReplaceAllString(plain(l.body), ""))
+	return givenRework().MatchString(otherRework().ReplaceAllString(plain(l.body), ""))
 }
 
-// callsForRework reports whether s gives that verdict in passing, as a second thought
-// does. A finding, or the reason for a pass or a status, may only speak of it.
-func (s section) callsForRework() bool {
+// hasSecondThought reports whether some prose of s gives the verdict REWORK. A finding,
+// or the reason for a pass or a status, may only speak of it.
+func (s section) hasSecondThought() bool {
 	return slices.ContainsFunc(s.lines, func(l line) bool {
 		stated, _ := statedVerdict(l)
 		isReason := stated.Passes() || earlierLabel().MatchString(l.body) || echoLine().MatchString(l.body) || opensWithPlace(l.body)
@@ -103,8 +104,8 @@ func readVerdict(lines []line) (Verdict, string, error) {
 	hasReason := len(words(reason)) > 0
 	parts := []string{reason}
 	for _, l := range lines[1:] {
-		mayRaise := cites(l.body) || afterBut(l.body) != ""
-		if l.leavesReason(hasReason, l.isListed(), mayRaise) {
+		mayRaise := cites(l.body) || reservationIn(l.body) != ""
+		if l.endsReason(hasReason, l.isListed(), mayRaise) {
 			return "", "", leftOver(l.body)
 		}
 		hasReason = true
@@ -139,11 +140,11 @@ func (r Review) checkPass(sections []section) error {
 	if !r.Stated.Passes() {
 		return nil
 	}
-	if slices.ContainsFunc(sections, section.callsForRework) {
+	if slices.ContainsFunc(sections, section.hasSecondThought) {
 		return twoVerdicts(r.Stated, Rework)
 	}
 	found := placesIn(r.allFindings()...)
-	for _, p := range places(afterBut(r.Reason)) {
+	for _, p := range places(reservationIn(r.Reason)) {
 		if !found[p] {
 			return fmt.Errorf("the verdict has a reservation about %s, which no finding cites", quote(p))
 		}

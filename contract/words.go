@@ -10,9 +10,9 @@ import (
 // separators stand between a verdict or a status and its reason.
 const separators = " .,;:!|–—―-。，、；：！－"
 
-// signs is what may stand around some words and say nothing. It is not `\W*`, which
-// would take in a whole sentence of Chinese or Russian.
-const signs = `[^\pL\pN]*`
+// marks may stand around some words and say nothing. They are not `\W*`, which would
+// take in a whole sentence of Chinese or Russian.
+const marks = `[^\pL\pN?]*`
 
 var (
 	edgeUnderscores = text.Pattern(`\b_+|_+\b`)
@@ -43,8 +43,8 @@ func plain(s string) string {
 // withoutCode hides what s quotes as code, which is not the model's own words.
 func withoutCode(s string) string { return codeSpan().ReplaceAllString(s, "code") }
 
-// afterBut returns s from its first word of reservation on, or "" if it has none.
-func afterBut(s string) string {
+// reservationIn returns s from its first word of reservation on, or "" if it has none.
+func reservationIn(s string) string {
 	s = pythonExcept().ReplaceAllString(s, "code")
 	at := reservation().FindStringIndex(s)
 	if at == nil {
