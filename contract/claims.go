@@ -28,16 +28,6 @@ var (
 	topic = text.Pattern(`^\W*E\d+(?:\W*\([^)]*\)[*_]*(?::| \p{Pd}) |\W.* \p{Pd} (?i:fixed|resolved|answered)(?:$| ?\pP.*))?`)
 	// openInBrackets is a status that stands where a topic might.
 	openInBrackets = text.Pattern(`(?i)^\W*E\d+\W*\([^)]*\b(?:open|not fixed|unresolved)\W*\)`)
-	// alarming announces findings, and narrative announces none.
-	alarming  = text.Pattern(`(?i)\b(?:security|critical|` + faults + `)`)
-	narrative = text.Pattern(`(?i)\b(?:summary|overview|changed|good|well|strength|positive|checked|reviewed)`)
-	// seeElsewhere sends the reader to another part of the answer.
-	seeElsewhere    = text.Pattern(`(?i)\bsee\b.*\b(?:above|below)`)
-	anyEarlierLabel = text.Pattern(`\bE\d\d?\b`)
-	// fieldName opens one field of a finding, as in "**Fix:** close it".
-	fieldName = text.Pattern(`^\PL*[\pL ]{1,24}[*_]*[:：]`)
-	// terseOpening is a word or two that stand alone, in any language: "Keine, ...".
-	terseOpening = text.Pattern(`^\PL*(?:(?:\pL+ )?\pL{1,12}[*_]*(?:[.,;]\s| \(|[。，、（]|$)|None:)`)
 )
 
 func claimsOf(sections []section) claims {
@@ -129,44 +119,6 @@ func (c *claims) addFindings(s section, stated Verdict) {
 	}
 }
 
-// needsOwnFinding reports whether a restatement must keep items[i] apart. It may
-// drop a pointer, a withdrawn item, or what only leads up to some findings, and it may
-// join paragraphs. A paragraph that is not in English may cite a place only to say
-// that all is well there.
-func (s section) needsOwnFinding(items []item, i int) bool {
-	it := items[i]
-	switch {
-	case it.isPointer() || it[0].isWithdrawn():
-		return false
-	case it[0].isTitle():
-		return it.fits(items[0])
-	case it[0].isListed() || opensWithPlace(it[0].body):
-		return true
-	case i > 0 || it[0] != s.lines[0] || it[0].isCaption() || s.leadsUpToList(it):
-		return false
-	}
-	return it[0].form != placed || !isVague(it.text())
-}
-
-// leadsUpToList reports whether the first item of s cites no place, and is followed
-// by a finding with a number and a place.
-func (s section) leadsUpToList(first item) bool {
-	return !cites(first.text()) && slices.ContainsFunc(s.lines, line.isAsAsked)
-}
-
-// isWithdrawn reports whether more of l is struck through than the place that opens it.
-func (l line) isWithdrawn() bool {
-	return l.isStruck() && !strings.HasPrefix(strings.TrimLeft(afterPlace(l.body), "`"), "~~")
-}
-
-// isPointer reports whether an item only refers to a finding that is given elsewhere.
-func (it item) isPointer() bool {
-	said := it.text()
-	namesEarlier := earlierLabel().MatchString(said) || isShort(said, 4) && anyEarlierLabel().MatchString(said)
-	refers := namesEarlier || seeElsewhere().MatchString(it[0].body)
-	return refers && isShort(said, 12) && !cites(said)
-}
-
 func (c *claims) addFinding(it item, kind sectionKind) {
 	said := it.text()
 	c.findings = append(c.findings, said)
@@ -199,20 +151,6 @@ func (c *claims) addUnasked(whole section) {
 	}
 }
 
-// mayBeSection reports whether an item may be a section under another name, with no
-// finding in it. It gives the verdict, or it is like "**Summary** ..." or "**Fragen** Keine."
-func (it item) mayBeSection() bool {
-	switch {
-	case cites(it.text()) || slices.ContainsFunc(it[1:], line.isListed):
-		return false
-	case anyVerdict().MatchString(it[0].body):
-		return true
-	case !it[0].isTitle():
-		return false
-	}
-	return narrative().MatchString(it[0].body) || len(it) > 1 && isVague(it[1:].text())
-}
-
 // addDoubtful adds an item that could not be read, and that may be a finding or prose.
 func (c *claims) addDoubtful(it item, isFinding bool) {
 	said := it.text()
@@ -224,24 +162,4 @@ func (c *claims) addDoubtful(it item, isFinding bool) {
 	if !isFinding || it.mayBeSeveral() {
 		c.prose = append(c.prose, said)
 	}
-}
-
-// mayReassure reports whether an item of s may only say that all is well.
-func (s section) mayReassure(it item, stated Verdict) bool {
-	return it.mayBeNone() || s.mayVeto(stated) && reassuring().MatchString(firstSentence(it.text()))
-}
-
-// givesReasonsForNone reports whether a section opens with a "none" in a few words,
-// and then only says why. Outside Blocking, what follows a bare "none" may as well
-// stand after the whole review.
-func (s section) givesReasonsForNone() bool {
-	if s.kind != blocking && isNone(s.lines[0].body) {
-		return false
-	}
-	said := item(s.lines).text()
-	terse := terseOpening().FindString(said)
-	first := firstSentence(said)
-	_, why, _ := strings.Cut(said, first)
-	saysNone := terse != "" && isVague(terse) || allClear().MatchString(first) || isNone(first)
-	return saysNone && reservationIn(said) == "" && !alarming().MatchString(why)
 }
