@@ -29,8 +29,8 @@ const (
 var (
 	// labelPattern is the name of a section, and then the rest of the line.
 	labelPattern = text.Pattern(`(?i)^[#【]*(?:\d+[.)] )?(?:(delivery proof)|((?:\w+ )?verdict)|(block(?:ing|ers?)|critical|must.fix|required changes)|` +
-		`(non.?block(?:ing|ers?)|advisory|nits)|((?:open )?questions?)|((?:earlier|previous) findings)|(needs?))` +
-		`(?: (?:` + faults + `|item|comment)s?| for the \w+| / [\w ]+)?(?: ?\([^)]*\))? ?(?:$|[:：】–—-] ?(.*))`)
+		`((?:non.?block(?:ing|ers?)|advisory|nits)(?: / \w+(?:[ -]\w+)*)?)|((?:open )?questions?)|((?:earlier|previous) findings)|(needs?))` +
+		`(?: (?:` + faults + `|item|comment)s?| for the \w+)?(?: ?\([^)]*\))? ?(?:$|(?:[:：】–—]|-\B) ?(.*))`)
 	// otherName is another name for Blocking, in the group, or for Non-blocking. It may
 	// as well label a part of a finding.
 	otherName = text.Pattern(`(?i)^(?:((?:\w+ )?block(?:ers|ing (?:` + faults + `)s[\w ]*))|non.?blocking \w+s|suggestions):?$`)

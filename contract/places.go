@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	place       = text.Pattern(`([\w./-]*[./][A-Za-z][\w-]*|\b[A-Z]\w*file|\bPLAN)` + "[`*]*" + `(?:[:：] ?L?|#L|,? \(?(?:at )?[Ll]ines? )(\d+)`)
+	place       = text.Pattern(`([\w./-]*[./][A-Za-z][\w-]*|\b[A-Z]\w*file|\bPLAN)` + "[`*]*" + `(?:[:：] ?L?|#L|,? \(?(?:[a-z]+ )?[Ll]ines? )(\d+)`)
 	bareLine    = text.Pattern(`^\W*L(?:ines? )?(\d+)`)
 	openingTag  = text.Pattern(`^` + tag)
 	sentenceEnd = text.Pattern(`[.!][*_]*\s|\s\p{Pd}\s|[\n。]`)

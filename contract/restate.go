@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -63,7 +64,7 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 			c.prose = append(c.prose, said)
 		}
 	}
-	c.prose = append(c.prose, merged(c.findings, all)...)
+	c.prose = append(c.prose, untraced(c.findings, all)...)
 	if prose := leftOut(c.prose, second); prose != "" {
 		restated.Reason = strings.TrimSpace(restated.Reason + ` (The first answer also said: "` + prose + `")`)
 	}
@@ -107,13 +108,16 @@ func firstLost(findings, restated []string, taken map[string]bool) (name string,
 // gist returns the bare words of a finding's first sentence, less its places.
 func gist(finding string) string { return bare(place().ReplaceAllString(firstSentence(finding), "")) }
 
-// merged returns the findings whose first place is no longer the first of any.
-func merged(findings, restated []string) []string {
-	opens := map[string]bool{"": true}
+// untraced returns the findings that cannot be told among the restated ones by their
+// first place or, if they cite none, by their gist. They may be merged, or only reworded.
+func untraced(findings, restated []string) []string {
+	known := make(map[string]bool)
 	for _, finding := range restated {
-		opens[firstPlace(finding)] = true
+		known[firstPlace(finding)] = true
+		known[gist(finding)] = true
 	}
-	return slices.DeleteFunc(slices.Clone(findings), func(finding string) bool { return opens[firstPlace(finding)] })
+	isTraced := func(finding string) bool { return known[cmp.Or(firstPlace(finding), gist(finding))] }
+	return slices.DeleteFunc(slices.Clone(findings), isTraced)
 }
 
 // leftOut returns, on one line, the prose that second does not repeat. Each text

@@ -258,6 +258,8 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 		{"# Review: Cache Rework\n" + review("SHIP", "Keine", "none"), clean, true},
 		{clean + "### Unchanged callers\n- The importer still passes nil and will crash.", clean, false},
 		{clean + "### Summary\n`a.go:3` now takes the lock.", review("SHIP - a.go:3 now takes the lock.", "none", "none"), true},
+		{"Verdict: SHIP\n### Blocking / Non-blocking / Questions\nnone", clean, true},
+		{clean + "### Notes\nIn `a.go` around line 3 the file is left open.", clean, false},
 		{nits(fields), nits(typo), true},
 		{nits(fields + "- **File:** `b.go:4`\n- **Issue:** The loop is slow."), nits(typo), false},
 		{clean + "### Summary\nIt needs no REWORK.", clean, true},
@@ -313,6 +315,16 @@ func TestAFindingThatIsMergedIntoAnotherIsQuoted(t *testing.T) {
 	second := review("SHIP", "none", "1. a.go:3 has a typo, unlike b.go:4.")
 	if r, err := contract.ParseRestated(first, second, contract.Shape{}); err != nil || !strings.Contains(r.Reason, "is slow") {
 		t.Errorf("got %q, %v", r.Reason, err)
+	}
+}
+
+func TestAPlacelessFindingThatIsReplacedIsQuoted(t *testing.T) {
+	first := review("Ship it.", "none", "1. The loop is slow.")
+	for nit, quoted := range map[string]bool{"1. The name is odd.": true, "1. a.go:3 - The loop is slow.": false} {
+		r, err := contract.ParseRestated(first, review("SHIP", "none", nit), contract.Shape{})
+		if err != nil || strings.Contains(r.Reason, "is slow") != quoted {
+			t.Errorf("got %q, %v after %q", r.Reason, err, nit)
+		}
 	}
 }
 

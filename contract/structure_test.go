@@ -59,7 +59,7 @@ func TestOtherNamesForTheSections(t *testing.T) {
 	for _, style := range []string{"### NAME", "**NAME**", "**NAME:**", "NAME:"} {
 		label := func(name string) string { return "\n" + strings.Replace(style, "NAME", name, 1) + "\n" }
 		for _, grave := range []string{"Blocker", "Critical issues", "Must fix", "Required changes", "Blocking concerns", "Additional blockers"} {
-			for _, slight := range []string{"Non-blockers", "Advisory", "Nits", "Suggestions", "Non-blocking comments", "Non-blocking / nits"} {
+			for _, slight := range []string{"Non-blockers", "Advisory", "Nits", "Suggestions", "Non-blocking comments", "Non-blocking / nits", "Nits / nice-to-have"} {
 				answer := label("Verdict") + "REWORK because it leaks" + label(grave) + "1. a.go:3 leaks" + label(slight) + "1. b.go:4 is odd" +
 					label("Previous findings") + "E1: fixed with a lock"
 				r, err := contract.ParseFirst(answer, laterRound)
@@ -146,6 +146,8 @@ func TestUnclearStructureIsADoubt(t *testing.T) {
 		review("SHIP", "1. ~~a.go:3~~ Withdrawn: the defer closes it.", "none"),
 		review("SHIP", "none", "1. a.go:3 has a typo.\n\n`REWORK` - the query is built from input."),
 		review("SHIP", "**NonBlockingSend:** a.go:3 drops the message.", "none"),
+		"Verdict: SHIP\n### Blocking / Non-blocking\n1. a.go:3 has a typo",
+		"Verdict: REWORK\n### Critical-path notes\n1. a.go:3 is slow",
 		"# 查询由输入拼接而成 review\n" + clean,
 		review("SHIP", "No errors. 但是查询由输入拼接而成。", "none"),
 		clean + "### Earlier findings\n查询由输入拼接而成。E1: fixed",
