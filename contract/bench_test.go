@@ -11,6 +11,26 @@ import (
 // Each benchmark runs on an answer, and on one that is ten times as long.
 var sizes = []int{2000, 20_000}
 
+func benchParse(b *testing.B, name, answer string) {
+	b.Run(name, func(b *testing.B) {
+		for b.Loop() {
+			if _, err := contract.Parse(answer, contract.Shape{}); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+}
+
+func benchRestated(b *testing.B, name, first, second string) {
+	b.Run(name, func(b *testing.B) {
+		for b.Loop() {
+			if _, err := contract.ParseRestated(first, second, contract.Shape{}); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+}
+
 func BenchmarkParse(b *testing.B) {
 	for _, shape := range []struct{ name, first, line string }{
 		{"one finding", "1. a.go:3 leaks\n", "   and it goes on, line after line\n"},
@@ -21,13 +41,7 @@ func BenchmarkParse(b *testing.B) {
 	} {
 		for _, lines := range sizes {
 			answer := review("REWORK", shape.first+strings.Repeat(shape.line, lines), "none")
-			b.Run(fmt.Sprint(shape.name, "/", lines), func(b *testing.B) {
-				for b.Loop() {
-					if _, err := contract.Parse(answer, contract.Shape{}); err != nil {
-						b.Fatal(err)
-					}
-				}
-			})
+			benchParse(b, fmt.Sprint(shape.name, "/", lines), answer)
 		}
 	}
 }
@@ -36,13 +50,7 @@ func BenchmarkParseLongFirstFinding(b *testing.B) {
 	for _, lines := range sizes {
 		findings := "1. a.go:3 leaks\n" + strings.Repeat("   and it goes on\n", lines) + strings.Repeat("1. a.go:3 leaks\n", lines)
 		answer := review("REWORK", findings, "none")
-		b.Run(fmt.Sprint(lines), func(b *testing.B) {
-			for b.Loop() {
-				if _, err := contract.Parse(answer, contract.Shape{}); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
+		benchParse(b, fmt.Sprint(lines), answer)
 	}
 }
 
@@ -52,13 +60,7 @@ func BenchmarkParseRestatedLoop(b *testing.B) {
 		findings := strings.Repeat("1. The file is left open.\n", lines)
 		first := review("REWORK", "\n"+strings.Repeat("Let me look at it again.\n\n", lines)+findings, "none")
 		second := review("REWORK", "1. It needs another look.\n"+findings, "none")
-		b.Run(fmt.Sprint(lines), func(b *testing.B) {
-			for b.Loop() {
-				if _, err := contract.ParseRestated(first, second, contract.Shape{}); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
+		benchRestated(b, fmt.Sprint(lines), first, second)
 	}
 }
 
@@ -72,13 +74,7 @@ func BenchmarkParseRestated(b *testing.B) {
 		for _, lines := range sizes {
 			first := clean + fmt.Sprintf(shape.above, strings.Repeat(" and more", lines)) + strings.Repeat(shape.finding, lines)
 			second := review("REWORK", strings.Repeat("1. a.go:3 leaks\n", lines), "none")
-			b.Run(fmt.Sprint(shape.name, "/", lines), func(b *testing.B) {
-				for b.Loop() {
-					if _, err := contract.ParseRestated(first, second, contract.Shape{}); err != nil {
-						b.Fatal(err)
-					}
-				}
-			})
+			benchRestated(b, fmt.Sprint(shape.name, "/", lines), first, second)
 		}
 	}
 }

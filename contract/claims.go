@@ -10,7 +10,7 @@ import (
 // claims are the parts of an unclear answer that must outlast its restatement.
 type claims struct {
 	rework   bool
-	open     []string // the earlier findings that are still open, as "e1"
+	open     []string // the numbers of the earlier findings that are still open
 	findings []string // each needs a finding of its own
 	strays   []string // the same, unless one only repeats a finding
 	blockers []string // each must stay under Blocking
@@ -25,9 +25,9 @@ var (
 	leftOpen = text.Pattern(`(?i)\b(?:open|not|still|un\w+ed)\b`)
 	// topic is what stands before a status: the label, and any words about the finding,
 	// as in "E1 (the file is not closed): done" or "E1 - the file is not closed - fixed".
-	topic = text.Pattern(`^\W*E\d+(?:\W*\([^)]*\)[*_]*(?::| \p{Pd}) |\W.* \p{Pd} (?i:fixed|resolved|answered)(?:$| ?\pP.*))?`)
+	topic = text.Pattern(openingLabel + `(?:\W*\([^)]*\)[*_]*(?::| \p{Pd}) |\W.* \p{Pd} (?i:fixed|resolved|answered)(?:$| ?\pP.*))?`)
 	// openInBrackets is a status that stands where a topic might.
-	openInBrackets = text.Pattern(`(?i)^\W*E\d+\W*\([^)]*\b(?:open|not fixed|unresolved)\W*\)`)
+	openInBrackets = text.Pattern(`(?i)` + openingLabel + `\W*\([^)]*\b(?:open|not fixed|unresolved)\W*\)`)
 )
 
 func claimsOf(sections []section) claims {
@@ -69,7 +69,7 @@ func (c *claims) addStatuses(s section) {
 		case label == "":
 			c.addDoubtful(it, false)
 		case outcome.Status == Open, outcome.Status == "" && it[0].saysOpen():
-			c.open = append(c.open, "e"+digits().FindString(label))
+			c.open = append(c.open, digits().FindString(label))
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 // the given verdict. Beside an error, it returns those that come before the doubt.
 func (s section) findings(stated Verdict) ([]string, error) {
 	items := s.items()
-	followsNone := slices.IndexFunc(items, item.isNone) == 0
+	followsNone := len(items) > 0 && items[0].isNone()
 	items = slices.DeleteFunc(items, item.isNone)
 	// However terse its first point, a list of several is no way to say "none".
 	isList := len(items) > 1 && items[0][0].form == bullet && !cites(items[0][0].body)

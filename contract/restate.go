@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agy-review/agy-review/internal/text"
@@ -29,7 +30,7 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 		return Review{}, errors.New("the restatement turns REWORK into a pass")
 	}
 	for i, outcome := range restated.Earlier {
-		if slices.Contains(c.open, fmt.Sprint("e", i+1)) && outcome.Status != Open {
+		if slices.Contains(c.open, strconv.Itoa(i+1)) && outcome.Status != Open {
 			return Review{}, fmt.Errorf("the restatement turns earlier finding E%d from open to %s", i+1, outcome.Status)
 		}
 	}
@@ -83,7 +84,8 @@ func firstLost(findings, restated []string, taken map[string]bool) (name string,
 	}
 	matches := make(map[string]int)
 	for _, finding := range restated {
-		if said := gist(finding); placeless[said] > 0 {
+		said := gist(finding)
+		if placeless[said] > 0 {
 			placeless[said]--
 			matches[""]++
 			continue
@@ -91,7 +93,7 @@ func firstLost(findings, restated []string, taken map[string]bool) (name string,
 		for p := range placesIn(finding) {
 			matches[p]++
 		}
-		if !taken[firstPlace(finding)] && !taken[gist(finding)] {
+		if !taken[firstPlace(finding)] && !taken[said] {
 			matches[""]++
 		}
 	}

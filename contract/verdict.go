@@ -63,10 +63,13 @@ func (l line) givesRework() bool {
 // or the reason for a pass or a status, may only speak of it.
 func (s section) hasSecondThought() bool {
 	return slices.ContainsFunc(s.lines, func(l line) bool {
+		if !l.standsFree() {
+			return false
+		}
 		stated, _ := statedVerdict(l)
 		isReason := stated.Passes() || earlierLabel().MatchString(l.body) || echoLine().MatchString(l.body) || opensWithPlace(l.body)
 		l.body = withoutCode(l.body)
-		return l.standsFree() && !isReason && l.givesRework()
+		return !isReason && l.givesRework()
 	})
 }
 
@@ -83,12 +86,12 @@ func findVerdict(sections []section) (found Verdict, reason string, err error) {
 			return "", "", err
 		case found == "":
 			found = v
-			reasons = append(reasons, why)
 		case v != found:
 			return "", "", twoVerdicts(found, v)
 		case cites(why):
 			return "", "", leftOver(why)
-		case why != "":
+		}
+		if why != "" {
 			reasons = append(reasons, why)
 		}
 	}
