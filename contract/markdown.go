@@ -13,8 +13,12 @@ import (
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-// tableRule stands below a table's header.
-var tableRule = text.Pattern(`^[-: ]*\|[-:| ]*-[-:| ]*$`)
+var (
+	// tableRule stands below a table's header.
+	tableRule = text.Pattern(`^[-: ]*\|[-:| ]*-[-:| ]*$`)
+	// placeCells are a file and its line, in two cells. Two numbers in a row are counts.
+	placeCells = text.Pattern("(\\w\\.[a-z]\\w*)([`*]*) *\\| *`?L?(\\d+(?:-\\d+)?)`?( *\\| *[^\\d +-]|$)")
+)
 
 // readLines returns the lines of an answer that say something.
 func readLines(answer string) []line {
@@ -63,12 +67,14 @@ func markTables(lines []line) {
 
 func (l line) endsTable() bool { return !strings.Contains(l.body, "|") }
 
-// makeRow joins the cells of a table's nth row, less one that only says n.
+// makeRow joins the cells of a table's nth row, less one that only says n. A file
+// and its line become one place.
 func (l *line) makeRow(n int) {
 	cells := strings.Trim(l.body, "| ")
 	if first, rest, _ := strings.Cut(cells, "|"); bare(first) == strconv.Itoa(n) {
 		cells = strings.TrimSpace(rest)
 	}
+	cells = placeCells().ReplaceAllString(cells, "$1:$3$2$4")
 	l.body = strings.ReplaceAll(strings.ReplaceAll(cells, " | ", " - "), `\|`, "|")
 	l.form = row
 }

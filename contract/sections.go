@@ -91,10 +91,14 @@ func (s section) takesTitle(l line) bool {
 	return isTitle && withoutLeadIn(append(s.lines, l))[0].isHeading()
 }
 
+// beforeReview is all that a greeting may open with, as in "Sure! | Here is | my full | code |
+// review". Other words may raise a finding: "The login needs a review".
+const beforeReview = `(?:[A-Z][a-z]+[,!] )?(?i:(?:here|below|this|i)(?:['’]\w+| is| have)? )?(?i:(?:my|the|a) (?:\w+ )?)?(?i:code )?`
+
 var (
 	echoLine = text.Pattern(`(?i)^` + marks + `(?:seal|part \d+,? line) \d`)
 	// greeting is a sentence, and reviewTitle a heading, that only announces the review.
-	greeting    = text.Pattern(`^` + marks + `(?:[A-Za-z',!]+ ){0,4}(?i:review)(?:(?:ed| of)(?: [a-z]+){1,3})?` + marks + `$|^Findings$`)
+	greeting    = text.Pattern(`^` + marks + beforeReview + `(?i:review)(?:(?:ed| of)(?: [a-z]+){1,3})?` + marks + `$|^Findings$`)
 	reviewTitle = text.Pattern(`(?i)^` + marks + `(?:\w+[ -]){0,2}review\b`)
 	// quotedVerdict is all that a quotation may hold outside the findings.
 	quotedVerdict = text.Pattern(`(?i)^\PL*(?:verdict)?\PL*(?:ship|rework)?$`)
