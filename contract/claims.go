@@ -12,7 +12,8 @@ type claims struct {
 	rework   bool
 	open     []string // the numbers of the earlier findings that are still open
 	findings []string // each needs a finding of its own
-	strays   []string // the same, unless one only repeats a finding
+	strays   []string // the same, though each stood out of place or in an unclear form
+	repeats  []string // each is a stray that may repeat a finding, and is quoted if it is left out
 	blockers []string // each must stay under Blocking
 	places   []string // each must be cited again, anywhere
 	prose    []string // each is quoted if it is left out
@@ -45,6 +46,17 @@ func claimsOf(sections []section) claims {
 			c.addUnasked(s)
 		}
 	}
+	// A stray at the place of a finding may only repeat that one.
+	known := placesIn(c.findings...)
+	var strays []string
+	for _, stray := range c.strays {
+		if known[firstPlace(stray)] {
+			c.repeats = append(c.repeats, stray)
+		} else {
+			strays = append(strays, stray)
+		}
+	}
+	c.strays = strays
 	return c
 }
 
@@ -154,8 +166,7 @@ func (c *claims) addUnasked(whole section) {
 // addDoubtful adds an item that could not be read, and that may be a finding or prose.
 func (c *claims) addDoubtful(it item, isFinding bool) {
 	said := it.text()
-	c.places = append(c.places, places(said)...)
-	c.places = append(c.places, it.bareLines()...)
+	c.places = append(c.places, it.allPlaces()...)
 	if isFinding {
 		c.strays = append(c.strays, said)
 	}

@@ -33,6 +33,6 @@
 // blocking finding is read as REWORK.
 //
 // A caller that can ask again starts with [ParseFirst]. After an error, it asks once
-// for the same review in the exact form, and reads that with [ParseRestated].
+// for the same review with [Shape.Restate], and reads that with [ParseRestated].
 // [Needs] reads an answer that asks for look-ups instead.
 package contract

@@ -10,6 +10,7 @@ import (
 var (
 	place       = text.Pattern(`([\w./-]*[./][A-Za-z][\w-]*|\b[A-Z]\w*file|\bPLAN)` + "[`*]*" + `(?:[:：] ?L?|#L|,? \(?(?:[a-z]+ )?[Ll]ines? )(\d+)`)
 	bareLine    = text.Pattern(`^\W*L(?:ines? )?(\d+)`)
+	anyLine     = text.Pattern(`\b[Ll]ines? (\d+)`)
 	openingTag  = text.Pattern(`^` + tag)
 	sentenceEnd = text.Pattern(`[.!][*_]*\s|\s\p{Pd}\s|[\n。]`)
 )
@@ -45,6 +46,19 @@ func (it item) bareLines() []string {
 	var all []string
 	for _, l := range it {
 		if m := bareLine().FindStringSubmatch(l.body); m != nil {
+			all = append(all, "line "+m[1])
+		}
+	}
+	return all
+}
+
+// allPlaces returns every place in an item, and every line that it names with no file,
+// as in "and line 9 is slow".
+func (it item) allPlaces() []string {
+	all := it.bareLines()
+	for _, l := range it {
+		all = append(all, places(l.body)...)
+		for _, m := range anyLine().FindAllStringSubmatch(l.body, -1) {
 			all = append(all, "line "+m[1])
 		}
 	}

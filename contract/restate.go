@@ -37,14 +37,7 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 	// What is known by these is no match for a finding that cites no place.
 	taken := placesIn(first)
 	maps.Copy(taken, sentencesIn(c.prose...))
-	known := placesIn(c.findings...)
-	for _, stray := range c.strays {
-		if known[firstPlace(stray)] {
-			c.prose = append(c.prose, stray)
-		} else {
-			c.findings = append(c.findings, stray)
-		}
-	}
+	c.findings = append(c.findings, c.strays...)
 	all := restated.allFindings()
 	if lost, ok := firstLost(c.findings, all, taken); ok {
 		return Review{}, fmt.Errorf("the restatement loses the finding %s", lost)
@@ -52,10 +45,7 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 	if lost, ok := firstLost(c.blockers, restated.Blocking, taken); ok {
 		return Review{}, fmt.Errorf("the restatement moves the finding %s out of Blocking", lost)
 	}
-	kept := placesIn(second)
-	for _, number := range digits().FindAllString(second, -1) {
-		kept["line "+number] = true
-	}
+	kept := keptPlaces(second)
 	isLost := func(place string) bool { return !kept[place] }
 	if i := slices.IndexFunc(c.places, isLost); i >= 0 {
 		return Review{}, fmt.Errorf("the restatement loses the finding at %s", text.Clip(c.places[i], 120))
@@ -65,11 +55,23 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 			c.prose = append(c.prose, said)
 		}
 	}
-	c.prose = append(c.prose, untraced(c.findings, all)...)
+	c.prose = slices.Concat(c.prose, c.repeats, untraced(c.findings, all))
 	if prose := leftOut(c.prose, second); prose != "" {
 		restated.Reason = strings.TrimSpace(restated.Reason + ` (The first answer also said: "` + prose + `")`)
 	}
 	return restated, nil
+}
+
+// keptPlaces returns the places that a restatement cites. A line with no file may come
+// back as "a.go:3-9", so each number counts as one, unless it only numbers a list.
+func keptPlaces(second string) map[string]bool {
+	kept := placesIn(second)
+	for s := range strings.Lines(second) {
+		for _, number := range digits().FindAllString(newLine(s).body, -1) {
+			kept["line "+number] = true
+		}
+	}
+	return kept
 }
 
 // firstLost names the first of some findings that has no match among the restated
@@ -112,14 +114,29 @@ func gist(finding string) string { return bare(place().ReplaceAllString(firstSen
 
 // untraced returns the findings that cannot be told among the restated ones by their
 // first place or, if they cite none, by their gist. They may be merged, or only reworded.
+// Most of a finding's words must come back too, as another may have taken its place.
 func untraced(findings, restated []string) []string {
 	known := make(map[string]bool)
+	repeated := make(map[string]bool)
 	for _, finding := range restated {
 		known[firstPlace(finding)] = true
 		known[gist(finding)] = true
+		for _, word := range longWords(finding) {
+			repeated[word] = true
+		}
 	}
-	isTraced := func(finding string) bool { return known[cmp.Or(firstPlace(finding), gist(finding))] }
+	isTraced := func(finding string) bool {
+		all := longWords(finding)
+		missing := slices.DeleteFunc(slices.Clone(all), func(word string) bool { return repeated[word] })
+		return known[cmp.Or(firstPlace(finding), gist(finding))] && 2*len(missing) < len(all)
+	}
 	return slices.DeleteFunc(slices.Clone(findings), isTraced)
+}
+
+// longWords returns the words of s, less its places and such words as any two texts share.
+func longWords(s string) []string {
+	all := words(place().ReplaceAllString(s, " "))
+	return slices.DeleteFunc(all, func(word string) bool { return len(word) <= len("the") })
 }
 
 // leftOut returns, on one line, the prose that second does not repeat. Each text

@@ -209,6 +209,7 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 	nits := func(listed string) string { return review("SHIP", "none", listed) }
 	unclear := func(listed string) string { return review("Ship it.", "none", listed) }
 	const typo = "1. a.go:3 has a typo"
+	const table = "| Datei | Zeile | Punkt |\n|--|--|--|\n| a.go | 41 | Ein Tippfehler. |\n| a.go | 63 | Toter Code. |"
 	const fields = "- **File:** `a.go:3`\n- **Issue:** The name has a typo in it.\n"
 	for _, c := range []struct {
 		first, second string
@@ -272,6 +273,12 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 		{unclear("1. Typo. It is in a.go:3."), clean, false},
 		{review("Ship it, but a.go:3 leaks.", "none", "none"), clean, false},
 		{review("Ship it.", "1. a.go:3 leaks\n2. b.go:4 races", "none"), review("REWORK", "1. a.go:3 leaks", "1. b.go:4 races"), false},
+		{clean + "### Notes\nAlso, line 12 builds SQL.", clean, false},
+		{clean + "### Notes\nAlso, line 12 builds SQL.", nits("1. a.go:9-12 builds SQL."), true},
+		{nits(typo) + "### Notes\nAlso, line 1 builds SQL.", nits(typo), false},
+		{clean + "**Klein**\n\n" + table, nits("1. a.go:41 - Ein Tippfehler."), false},
+		{clean + "**Klein**\n\n" + table, nits("1. a.go:41 - Ein Tippfehler.\n2. a.go:63 - Toter Code."), true},
+		{clean + "### Summary\n| File | Added | Removed |\n|--|--|--|\n| a.go | 12 | 3 |", clean, true},
 		{clean + "### Sicherheit\nAchtung, in a.go:3 wird SQL gebaut.", clean, false},
 		{clean + "### Summary of problems\n- The query is built from input.", clean, false},
 		{clean + "### Summary\nIt is small.\n\na.go:3 builds SQL.", review("SHIP - see a.go:3.", "none", "none"), false},
@@ -323,6 +330,16 @@ func TestAPlacelessFindingThatIsReplacedIsQuoted(t *testing.T) {
 	for nit, quoted := range map[string]bool{"1. The name is odd.": true, "1. a.go:3 - The loop is slow.": false} {
 		r, err := contract.ParseRestated(first, review("SHIP", "none", nit), contract.Shape{})
 		if err != nil || strings.Contains(r.Reason, "is slow") != quoted {
+			t.Errorf("got %q, %v after %q", r.Reason, err, nit)
+		}
+	}
+}
+
+func TestAFindingWhosePlaceAnotherTakesIsQuoted(t *testing.T) {
+	first := review("Ship it.", "none", "1. a.go:3 reads a key that old files lack.") + "### Testing\nNo fixture has the old format."
+	for nit, quoted := range map[string]bool{"1. a.go:3 - No fixture has the old format.": true, "1. a.go:3 - old files lack the key that it reads.": false} {
+		r, err := contract.ParseRestated(first, review("SHIP", "none", nit), contract.Shape{})
+		if err != nil || strings.Contains(r.Reason, "reads a key") != quoted {
 			t.Errorf("got %q, %v after %q", r.Reason, err, nit)
 		}
 	}

@@ -171,14 +171,3 @@ func (s Shape) NoMoreLookups() string {
 func (s Shape) Retry() string {
 	return "Some of your echoes did not match what was sent. Look at those addresses again, and write the whole\nreview afresh.\n" + s.Closing()
 }
-
-// Restate returns the message that asks for the same review in the exact form.
-// Doubt says what could not be read.
-func (s Shape) Restate(doubt string) string {
-	return "A program reads your answer, and could not be sure of it: " + callerText(doubt) + `.
-Write the same review again, in exactly the form below. Do not judge afresh, soften the verdict or drop
-a finding. Put each finding under Blocking, Non-blocking or Questions. Keep every file:line: one that only
-shows that the code is right goes in the verdict's sentence. Attach no "but" to a status: if it matters,
-the status is open. Where a section has no finding, write the bare word: none
-` + s.Closing()
-}

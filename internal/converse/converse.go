@@ -132,12 +132,12 @@ func (c *conversation) restate(ctx context.Context, doubt error) (contract.Revie
 	shape := c.shape()
 	shape.Addresses = nil
 	shape.Lookups = 0
-	message := shape.Restate(doubt.Error())
+	first := c.outcome.Answer()
+	message := shape.Restate(first, doubt.Error())
 	if !c.left.Spare || len(message) > c.script.Limits.TurnBytes {
 		return contract.Review{}, fault.New(fault.NoVerdict, "%v, and the price leaves no turn to ask again", doubt).Try("run the review again")
 	}
 	c.left.Spare = false
-	first := c.outcome.Answer()
 	err := c.sendExtra(ctx, Message{Label: "asking to restate an unclear answer", Text: message})
 	c.outcome.Answers = append([]string{first}, c.outcome.Answers...)
 	if err != nil {

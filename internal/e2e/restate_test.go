@@ -41,7 +41,7 @@ func TestAnUnclearAnswerIsRestatedOnce(t *testing.T) {
 	if !res.Restated || res.Verdict != contract.Rework || res.Delivery.Turns != 2 || res.Price.MaxTurns < 2 {
 		t.Errorf("got %+v", res)
 	}
-	contains(t, w.lastTurn(), "Critical security issues", "Write the same review again")
+	contains(t, w.lastTurn(), "Critical security issues", "Write the same review again", `- "a.go:3 builds SQL from input"`)
 	contains(t, w.run(0, "receipts", "show").stdout, "restated")
 	w.gate(1, "--base", "main")
 }
