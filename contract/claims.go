@@ -20,15 +20,19 @@ type claims struct {
 	evidence []string // each is quoted if one of its places is left out
 }
 
+const openingLabel = `^\W*E\d+`
+
 var (
 	refuses = text.Pattern(`(?i)^\PL*(?:\w+ )?rework\b|` + refusal)
 	// leftOpen is a status that says so in other words.
 	leftOpen = text.Pattern(`(?i)\b(?:open|not|still|un\w+ed)\b`)
+	// statusLabel may follow words in another script, as in "Замечание E1: open".
+	statusLabel = text.Pattern(openingLabel + `\b`)
 	// topic is what stands before a status: the label, and any words about the finding,
 	// as in "E1 (the file is not closed): done" or "E1 - the file is not closed - fixed".
-	topic = text.Pattern(openingLabel + `(?:\W*\([^)]*\)[*_]*(?::| \p{Pd}) |\W.* \p{Pd} (?i:fixed|resolved|answered)(?:$| ?\pP.*))?`)
-	// openInBrackets is a status that stands where a topic might.
-	openInBrackets = text.Pattern(`(?i)` + openingLabel + `\W*\([^)]*\b(?:open|not fixed|unresolved)\W*\)`)
+	topic = text.Pattern(openingLabel + `(?:\W*\([^)]*\)[*_]*(?::| \p{Pd}) |\W.* \p{Pd} (?i:fixed|resolved|answered)(?:$| ?\pP(?:$| .*)))?`)
+	// openAsTopic is a status that stands where a topic might: "E1 (not done): ...".
+	openAsTopic = text.Pattern(`(?i)` + openingLabel + `\W*(?:\(\W*(?:not |still )|(?:(?:remains |still )?open|un\w+ed)[*_]*(?:\)| \p{Pd} ))`)
 )
 
 func claimsOf(sections []section) claims {
@@ -76,7 +80,7 @@ func (c *claims) addStatuses(s section) {
 	for _, it := range s.statusItems() {
 		_, outcome, doubt := it.readStatus()
 		c.addReason(it, doubt)
-		label := earlierLabel().FindString(it[0].body)
+		label := statusLabel().FindString(it[0].body)
 		switch {
 		case label == "":
 			c.addDoubtful(it, false)
@@ -89,7 +93,7 @@ func (c *claims) addStatuses(s section) {
 // saysOpen reports whether the status l leaves its finding open, in other words.
 func (l line) saysOpen() bool {
 	status := firstSentence(topic().ReplaceAllString(l.body, ""))
-	return leftOpen().MatchString(status) || openInBrackets().MatchString(l.body)
+	return leftOpen().MatchString(status) || openAsTopic().MatchString(l.body)
 }
 
 // addReason adds a verdict or a status. The places in its first line are evidence,
@@ -147,8 +151,9 @@ func (c *claims) addFinding(it item, kind sectionKind) {
 // place, unless it is that summary, and so is anything under an alarming heading.
 func (c *claims) addUnasked(whole section) {
 	s := whole.withoutAsides()
-	c.rework = c.rework || slices.ContainsFunc(append([]line{s.head}, s.lines...), line.givesRework)
+	c.rework = c.rework || slices.ContainsFunc(s.lines, line.givesRework)
 	if s.unknownHead {
+		c.rework = c.rework || s.head.givesRework()
 		c.addDoubtful(item{s.head}, false)
 	}
 	isNarrative := narrative().MatchString(s.head.body)

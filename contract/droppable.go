@@ -50,13 +50,14 @@ func (s section) leadsUpToList(first item) bool {
 
 // isWithdrawn reports whether more of l is struck through than the place that opens it.
 func (l line) isWithdrawn() bool {
-	return l.isStruck() && !strings.HasPrefix(strings.TrimLeft(afterPlace(l.body), "`"), "~~")
+	return l.isStruck() && !strings.HasPrefix(strings.TrimLeft(afterPlace(l.body), "`-0123456789"), "~~")
 }
 
 // isPointer reports whether an item only refers to a finding that is given elsewhere.
 func (it item) isPointer() bool {
 	said := it.text()
-	namesEarlier := earlierLabel().MatchString(said) || isShort(said, 4) && anyEarlierLabel().MatchString(said)
+	onlyRecalls := isShort(said, 4) || slices.Contains(words(said), "open")
+	namesEarlier := earlierLabel().MatchString(said) || onlyRecalls && anyEarlierLabel().MatchString(said)
 	refers := namesEarlier || seeElsewhere().MatchString(it[0].body)
 	return refers && isShort(said, 12) && !cites(said)
 }

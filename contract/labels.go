@@ -29,8 +29,8 @@ const (
 var (
 	// labelPattern is the name of a section, and then the rest of the line.
 	labelPattern = text.Pattern(`(?i)^[#【]*(?:\d+[.)] )?(?:(delivery proof)|((?:\w+ )?verdict)|(block(?:ing|ers?)|critical|must.fix|required changes)|` +
-		`((?:non.?block(?:ing|ers?)|advisory|nits)(?: / \w+(?:[ -]\w+)*)?)|((?:open )?questions?)|((?:earlier|previous) findings)|(needs?))` +
-		`(?: (?:` + faults + `|item|comment)s?| for the \w+)?(?: ?\([^)]*\))? ?(?:$|(?:[:：】–—]|-\B) ?(.*))`)
+		`(non.?block(?:ing|ers?)|advisory|nits)|((?:open )?questions?)|((?:earlier|previous) findings)|(needs?))` +
+		`(?: (?:` + faults + `|item|comment)s?| for the \w+)?(?: / \w+(?:[ -]\w+)*)?(?: ?\([^)]*\))? ?(?:$|(?:[:：】–—]|-\B) ?(.*))`)
 	// otherName is another name for Blocking, in the group, or for Non-blocking. It may
 	// as well label a part of a finding.
 	otherName = text.Pattern(`(?i)^(?:((?:\w+ )?block(?:ers|ing (?:` + faults + `)s[\w ]*))|non.?blocking \w+s|suggestions):?$`)
@@ -47,6 +47,11 @@ func readLabel(l line) (kind sectionKind, rest string) {
 	}
 	kind = deliveryProof + sectionKind(slices.IndexFunc(m[1:], func(name string) bool { return name != "" }))
 	rest = m[len(m)-1]
+	// "Blocking / Must fix" names one section, and "Blocking / Questions" two.
+	_, secondName, _ := strings.Cut(strings.TrimSuffix(m[0], rest), " / ")
+	if second, _ := readLabel(line{body: secondName}); second != unknown && second != kind {
+		return unknown, ""
+	}
 	// Give the rest as it was written, where it can be found.
 	if _, raw, _ := strings.Cut(l.body, ":"); rest != "" && plain(raw) == rest {
 		rest = strings.TrimSpace(strings.TrimPrefix(raw, "** "))

@@ -17,7 +17,9 @@ var (
 	// tableRule stands below a table's header.
 	tableRule = text.Pattern(`^[-: ]*\|[-:| ]*-[-:| ]*$`)
 	// placeCells are a file and its line, in two cells. Two numbers in a row are counts.
-	placeCells = text.Pattern("(\\w\\.[a-z]\\w*)([`*]*) *\\| *`?L?(\\d+(?:-\\d+)?)`?( *\\| *[^\\d +-]|$)")
+	placeCells = text.Pattern("(\\w\\.[a-z]\\w*)([`*]*) *\\| *`?L?([1-9]\\d*(?:-\\d+)?)`?( *\\| *[^\\d +-]|$)")
+	// countHeader heads a column of numbers that are no lines.
+	countHeader = text.Pattern(`(?i)lines changed|changed lines|\b(?:added|count)\b`)
 )
 
 // readLines returns the lines of an answer that say something.
@@ -50,15 +52,16 @@ func markTables(lines []line) {
 		if end := slices.IndexFunc(rows, line.endsTable); end >= 0 {
 			rows = rows[:end]
 		}
+		hasCounts := countHeader().MatchString(header.body)
 		// A header that cites a place, or has no rows below it, may be a finding.
 		if len(rows) > 0 && !cites(header.body) {
 			// A table that is only a detail of a finding is given whole, from its rows' text.
 			rows[0].text = header.text + "\n" + lines[i].body + "\n" + rows[0].body
 			*header = line{}
 		}
-		header.makeRow(1)
+		header.makeRow(1, hasCounts)
 		for n := range rows {
-			rows[n].makeRow(n + 1)
+			rows[n].makeRow(n+1, hasCounts)
 		}
 		lines[i] = line{}
 		i += len(rows)
@@ -68,13 +71,15 @@ func markTables(lines []line) {
 func (l line) endsTable() bool { return !strings.Contains(l.body, "|") }
 
 // makeRow joins the cells of a table's nth row, less one that only says n. A file
-// and its line become one place.
-func (l *line) makeRow(n int) {
+// and the number beside it become one place, unless the table has counts.
+func (l *line) makeRow(n int, hasCounts bool) {
 	cells := strings.Trim(l.body, "| ")
 	if first, rest, _ := strings.Cut(cells, "|"); bare(first) == strconv.Itoa(n) {
 		cells = strings.TrimSpace(rest)
 	}
-	cells = placeCells().ReplaceAllString(cells, "$1:$3$2$4")
+	if !hasCounts {
+		cells = placeCells().ReplaceAllString(cells, "$1:$3$2$4")
+	}
 	l.body = strings.ReplaceAll(strings.ReplaceAll(cells, " | ", " - "), `\|`, "|")
 	l.form = row
 }

@@ -24,7 +24,7 @@ func split(answer string) []section {
 	for _, l := range readLines(answer) {
 		current := sections[len(sections)-1]
 		if kind, rest, ends := current.endsAt(l); ends {
-			isTitle := current.kind <= deliveryProof && reviewTitle().MatchString(l.body)
+			isTitle := current.kind <= deliveryProof && reviewTitle().MatchString(l.body) && !anyVerdict().MatchString(l.body)
 			sections = append(sections, section{kind: kind, head: l, unknownHead: kind == unknown && !isTitle && !l.isAside()})
 			l = newLine(rest)
 		}
@@ -56,7 +56,7 @@ func (s section) endsAt(l line) (kind sectionKind, rest string, ends bool) {
 	kind, rest = readLabel(l)
 	alone, _ := statedVerdict(l)
 	switch {
-	case alone != "" && (!s.holdsFindings() || l.form == prose && anyVerdict().MatchString(l.body)):
+	case alone != "" && (!s.holdsFindings() || s.isFollowedBy(alone, l)):
 		return verdict, l.body, true
 	case kind != unknown:
 		// "1. Question: why?" is an item, unless the labels are written as a list.
@@ -67,6 +67,13 @@ func (s section) endsAt(l line) (kind sectionKind, rest string, ends bool) {
 	}
 	kind = otherKind(l)
 	return kind, "", kind != unknown || l.isHeading() && !s.takesTitle(l)
+}
+
+// isFollowedBy reports whether l, which opens with the verdict v, stands after the
+// findings of s and is none of them. "SHIP, but ..." under Blocking may well be one.
+func (s section) isFollowedBy(v Verdict, l line) bool {
+	inCapitals := anyVerdict().MatchString(l.body)
+	return len(s.lines) > 0 && l.form == prose && inCapitals && (v == Rework || s.kind != blocking)
 }
 
 // isAbove reports whether s holds findings, and l is of a lower form than its label.
@@ -93,13 +100,15 @@ func (s section) takesTitle(l line) bool {
 
 // beforeReview is all that a greeting may open with, as in "Sure! | Here is | my full | code |
 // review". Other words may raise a finding: "The login needs a review".
-const beforeReview = `(?:[A-Z][a-z]+[,!] )?(?i:(?:here|below|this|i)(?:['’]\w+| is| have)? )?(?i:(?:my|the|a) (?:\w+ )?)?(?i:code )?`
+const beforeReview = `(?:[A-Z][a-z]+[,!] )?(?i:(?:here|below|this)(?:['’]s| is) |i(?:['’]ve| have)? (?:\w+ )?)?` +
+	`(?:(?i:my|your|the|a) (?:\w+ )?|(?:[A-Z]\w+ ){1,2})?(?i:code )?`
 
 var (
 	echoLine = text.Pattern(`(?i)^` + marks + `(?:seal|part \d+,? line) \d`)
 	// greeting is a sentence, and reviewTitle a heading, that only announces the review.
+	// "Code review: ..." goes on to name the change, but "Security review: ..." may name a fault.
 	greeting    = text.Pattern(`^` + marks + beforeReview + `(?i:review)(?:(?:ed| of)(?: [a-z]+){1,3})?` + marks + `$|^Findings$`)
-	reviewTitle = text.Pattern(`(?i)^` + marks + `(?:\w+[ -]){0,2}review\b`)
+	reviewTitle = text.Pattern(`(?i)^` + marks + `(?:(?:code |pr |re-)?review\b|(?:\w+[ -]){1,2}review\b[^:\p{Pd}]*$)`)
 	// quotedVerdict is all that a quotation may hold outside the findings.
 	quotedVerdict = text.Pattern(`(?i)^\PL*(?:verdict)?\PL*(?:ship|rework)?$`)
 )

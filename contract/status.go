@@ -9,16 +9,13 @@ import (
 	"github.com/agy-review/agy-review/internal/text"
 )
 
-const (
-	partly       = `(?:only )?(?:partly|partially|in part)`
-	openingLabel = `^\W*E\d+`
-)
+const partly = `(?:only )?(?:partly|partially|in part)`
 
 var (
 	// statusLine's groups are the finding's number, words that reopen it, the status and why.
 	statusLine = text.Pattern(`(?i)^` + marks + `E([1-9]\d{0,5})\b(?:` + marks + `[(\[][^)\]]*[)\]])?(?:\PL*\S+:\d+)?\PL*(?:still |(not|` + partly + `) )?\PL?(fixed|open|answered)` +
 		"[`\"'”」]?" + `($| ?[\p{Pd}.,;:|(。，、；：（].*| (?:by|in|at|with) .*)`)
-	earlierLabel = text.Pattern(openingLabel + `\b`)
+	earlierLabel = text.Pattern(`^` + marks + `E\d+\b`)
 	// inPart is a reason that reopens its finding, and mayBeInPart one that may only
 	// describe code: "partially written files are removed".
 	inPart      = text.Pattern(`(?i)^\W*` + partly + `(?: ?\pP|$)|(?:^|\pP )still open\b`)

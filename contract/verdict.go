@@ -19,9 +19,10 @@ var (
 	anyVerdict = text.Pattern(`\b(?:SHIP WITH NITS|SHIP|REWORK)\b`)
 	stopSign   = text.Pattern(`[❌🚫⛔👎]`)
 
-	givenRework = text.Pattern(`\bREWORK\b|(?:^|[^\pL ]) *Rework *(?:$|\pP)`)
-	// otherRework is one that is denied, or that was given in the round before.
-	otherRework = text.Pattern(`(?i)\b(?:not?(?: \w+){0,3}|earlier|previous|led to) rework`)
+	givenRework = text.Pattern(`\bREWORK\b|\bRework *(?:$|\pP)`)
+	// otherRework is one that is denied, or that only says which fault is meant, as in
+	// "the leak behind the earlier REWORK".
+	otherRework = text.Pattern(`(?i)\b(?:not?(?: \w+)?(?: for)?(?: a)?|(?:behind|from|of) \w+ (?:earlier|previous)|led to) rework`)
 
 	// menu is a reason that only goes on with the list of verdicts, or of statuses.
 	menu = text.Pattern(`(?i)^(?:or )?(?:ship(?: with nits)?|rework|open|answered)(?:$| ?[.,/|]| or\b)`)
