@@ -13,7 +13,8 @@ type claims struct {
 	open     []string // the numbers of the earlier findings that are still open
 	findings []string // each needs a finding of its own
 	strays   []string // the same, though each stood out of place or in an unclear form
-	repeats  []string // each is a stray that may repeat a finding, and is quoted if it is left out
+	unsure   []string // each is a stray that cites no line, unless the model calls it no finding
+	overlaps []string // each may repeat a finding or hold several, and is quoted if it is left out
 	blockers []string // each must stay under Blocking
 	places   []string // each must be cited again, anywhere
 	prose    []string // each is quoted if it is left out
@@ -50,18 +51,25 @@ func claimsOf(sections []section) claims {
 			c.addUnasked(s)
 		}
 	}
-	// A stray at the place of a finding may only repeat that one.
+	c.sortStrays()
+	return c
+}
+
+// sortStrays sets apart the strays that may need no finding of their own.
+func (c *claims) sortStrays() {
 	known := placesIn(c.findings...)
 	var strays []string
 	for _, stray := range c.strays {
-		if known[firstPlace(stray)] {
-			c.repeats = append(c.repeats, stray)
-		} else {
+		switch {
+		case known[firstPlace(stray)]:
+			c.overlaps = append(c.overlaps, stray)
+		case !cites(stray) && !anyLine().MatchString(stray) && len(c.unsure) < maxNamed:
+			c.unsure = append(c.unsure, stray)
+		default:
 			strays = append(strays, stray)
 		}
 	}
 	c.strays = strays
-	return c
 }
 
 func (c *claims) addVerdict(lines []line) {
@@ -127,7 +135,8 @@ func (c *claims) addFindings(s section, stated Verdict) {
 	for i, it := range items {
 		isDetail := areFields && fieldName().MatchString(it[0].body) && !cites(it[0].body)
 		standsAlone := !isDetail && s.needsOwnFinding(items, i)
-		if i >= len(found) || !standsAlone {
+		isRemark := it[0].form == prose && s.kind != blocking
+		if i >= len(found) || !standsAlone || isRemark {
 			c.addDoubtful(it, standsAlone && !s.mayReassure(it, stated))
 			continue
 		}
@@ -172,10 +181,18 @@ func (c *claims) addUnasked(whole section) {
 func (c *claims) addDoubtful(it item, isFinding bool) {
 	said := it.text()
 	c.places = append(c.places, it.allPlaces()...)
-	if isFinding {
-		c.strays = append(c.strays, said)
-	}
-	if !isFinding || it.mayBeSeveral() {
+	if !isFinding {
 		c.prose = append(c.prose, said)
+		return
+	}
+	if it.mayBeSeveral() {
+		c.overlaps = append(c.overlaps, said)
+	}
+	if !it.namesFile() || !it[1].isListed() {
+		c.strays = append(c.strays, said)
+		return
+	}
+	for _, point := range cut(it[1:], item.endsAt) {
+		c.strays = append(c.strays, point.text())
 	}
 }

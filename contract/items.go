@@ -85,9 +85,11 @@ func (it item) mayBeSeveral() bool {
 			count++
 		}
 	}
-	namesFile := fileName().MatchString(it[0].body) && len(it) > 2
-	return count > 1 || namesFile || it.isPlaceField() || it[len(it)-1].isUnfinished()
+	return count > 1 || it.namesFile() || it.isPlaceField() || it[len(it)-1].isUnfinished()
 }
+
+// namesFile reports whether an item is the name of a file, above several lines about it.
+func (it item) namesFile() bool { return len(it) > 2 && fileName().MatchString(it[0].body) }
 
 // isPlaceField reports whether a bullet is no more than "File: a.go:3". The items around
 // it are then the other fields of one finding.

@@ -23,19 +23,55 @@ func TestTheRequestNamesWhatARestatementMustKeep(t *testing.T) {
 		{clean + "### Next steps\n1. Attach the output of the plan.", "Attach the output of the plan."},
 		{clean + "### Analysis\n1. a.go:3 takes the lock, which is right.", "a.go:3 takes the lock, which is right."},
 		{review("SHIP", "I looked for a leak and did not find it.", "none"), "I looked for a leak and did not find it."},
+		{review("Ship it.", "none", "All of my points have been met."), "All of my points have been met."},
 		{clean + "### Summary\nIt adds a guard at a.go:3.", "a.go:3"},
 		{clean + "### Summary\nIt adds a guard on line 12.", "line 12"},
 	} {
 		if _, err := contract.ParseRestated(c.first, clean, contract.Shape{}); err == nil {
 			t.Errorf("%q may be dropped", c.kept)
 		}
-		if named := namedIn(c.first); !strings.Contains(named, `- "`+c.kept+`"`) {
+		if named := namedIn(c.first); !strings.Contains(named, ` "`+c.kept+`"`) {
 			t.Errorf("got %q for:\n%s", named, c.first)
 		}
 		r, err := contract.ParseRestated(c.first, review("SHIP", "none", "1. "+c.kept), contract.Shape{})
 		if err != nil || r.Verdict != contract.Ship {
 			t.Errorf("got %q, %v after:\n%s", r, err, c.first)
 		}
+	}
+}
+
+func TestTheModelMayCallALabelledItemNoFinding(t *testing.T) {
+	const praise, fault = "The schema is shared by both sides.", "The file is left open on error."
+	first := clean + "### Notes\n1. " + praise + "\n2. " + fault + "\n3. a.go:3 has a typo.\n4. Line 9 is slow."
+	named := namedIn(first)
+	if !strings.Contains(named, `R1: "`+praise) || !strings.Contains(named, `R2: "`+fault) || strings.Contains(named, "R3") {
+		t.Fatalf("got %q", named)
+	}
+	second := review("SHIP", "none", "1. "+fault+"\n2. a.go:3 has a typo.\n3. a.go:9 is slow.")
+	for _, answer := range []string{
+		"Left out: R1\n\n" + second, "**Left out:** R1 (praise)\n" + second, second + "\nLeft out: R1",
+		strings.ReplaceAll("Left out: R1\n"+second, "\n", "\r\n"),
+	} {
+		r, err := contract.ParseRestated(first, answer, contract.Shape{})
+		if err != nil || len(r.NonBlocking) != 3 || !strings.Contains(r.Reason, praise) {
+			t.Errorf("got %q, %v from:\n%s", r, err, answer)
+		}
+	}
+	for _, answer := range []string{
+		second, "Left out: none\n" + second, "Left out: R10\n" + second,
+		"Left out: R1\n" + review("SHIP", "none", "1. a.go:3 has a typo.\n2. a.go:9 is slow."),
+		"Left out: R1, R2, R3, R4\n" + review("SHIP - see a.go:3 and a.go:9.", "none", "none"),
+	} {
+		if r, err := contract.ParseRestated(first, answer, contract.Shape{}); err == nil || !strings.Contains(err.Error(), "loses") {
+			t.Errorf("got %q, %v from:\n%s", r, err, answer)
+		}
+	}
+}
+
+func TestANumberedBlockerHasNoLabel(t *testing.T) {
+	first := review("SHIP", "1. The query is built from input.", "none")
+	if r, err := contract.ParseRestated(first, "Left out: R1\n"+clean, contract.Shape{}); err == nil || namedIn(first) != "" {
+		t.Errorf("got %q after naming %q", r, namedIn(first))
 	}
 }
 

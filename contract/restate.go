@@ -19,13 +19,15 @@ var digits = text.Pattern(`\d+`)
 // earlier finding that was open, or loses a finding or the place of one.
 //
 // Prose that may or may not have been a finding, and that the restatement leaves
-// out, is quoted at the end of the Reason.
+// out, is quoted at the end of the Reason. So is an item that [Shape.Restate] gave a
+// label, if the restatement lists that label as left out.
 func ParseRestated(first, second string, shape Shape) (Review, error) {
+	c := claimsOf(split(first))
+	second = c.settleUnsure(text.Unix(second))
 	restated, err := Parse(second, shape)
 	if err != nil {
 		return Review{}, fmt.Errorf("the restatement is unclear too: %w", err)
 	}
-	c := claimsOf(split(first))
 	if c.rework && restated.Verdict.Passes() {
 		return Review{}, errors.New("the restatement turns REWORK into a pass")
 	}
@@ -55,7 +57,7 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 			c.prose = append(c.prose, said)
 		}
 	}
-	c.prose = slices.Concat(c.prose, c.repeats, untraced(c.findings, all))
+	c.prose = slices.Concat(c.prose, c.overlaps, untraced(c.findings, all))
 	if prose := leftOut(c.prose, second); prose != "" {
 		restated.Reason = strings.TrimSpace(restated.Reason + ` (The first answer also said: "` + prose + `")`)
 	}

@@ -218,6 +218,7 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 	unclear := func(listed string) string { return review("Ship it.", "none", listed) }
 	const typo = "1. a.go:3 has a typo"
 	const table = "| Datei | Zeile | Punkt |\n|--|--|--|\n| a.go | 41 | Ein Tippfehler. |\n| a.go | 63 | Toter Code. |"
+	const grouped = "- a.go\n  - The name is odd.\n  - The loop is slow."
 	const fields = "- **File:** `a.go:3`\n- **Issue:** The name has a typo in it.\n"
 	for _, c := range []struct {
 		first, second string
@@ -273,6 +274,8 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 		{clean + "### Summary\n`a.go:3` now takes the lock.", review("SHIP - a.go:3 now takes the lock.", "none", "none"), true},
 		{"Verdict: SHIP\n### Blocking / Non-blocking / Questions\nnone", clean, true},
 		{clean + "### Notes\nIn `a.go` around line 3 the file is left open.", clean, false},
+		{nits(grouped), nits("1. a.go:3 - the name is odd."), false},
+		{nits(grouped), nits("1. a.go:3 - the name is odd.\n2. a.go:9 - the loop is slow."), true},
 		{nits(fields), nits(typo), true},
 		{nits(fields + "- **File:** `b.go:4`\n- **Issue:** The loop is slow."), nits(typo), false},
 		{clean + "### Summary\nIt needs no REWORK.", clean, true},
@@ -282,6 +285,8 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 		{unclear(typo + "\n2. a.go:3 is long"), nits(typo), false},
 		{nits("- a.go\n  - Line 3 has a typo\n  - Line 9 is slow"), nits(typo), false},
 		{nits("- a.go\n  - Line 3 has a typo\n  - Line 9 is slow"), nits(typo + "\n2. a.go:9 is slow"), true},
+		{nits("- a.go\n  - Line 3: it has a typo\n  - Line 9: it is slow\n- b.go\n  - Line 4: it is odd"),
+			nits("1. a.go:3 - Line 3: it has a typo\n2. a.go:9 - Line 9: it is slow\n3. b.go:4 - Line 4: it is odd"), true},
 		{unclear("1. Typo. It is in a.go:3."), clean, false},
 		{review("Ship it, but a.go:3 leaks.", "none", "none"), clean, false},
 		{review("Ship it.", "1. a.go:3 leaks\n2. b.go:4 races", "none"), review("REWORK", "1. a.go:3 leaks", "1. b.go:4 races"), false},
@@ -308,10 +313,6 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 		if _, err := contract.ParseRestated(c.first, c.second, contract.Shape{}); (err == nil) != c.ok {
 			t.Errorf("got %v from:\n%s\nafter:\n%s", err, c.second, c.first)
 		}
-	}
-	grouped := nits("- a.go\n  - The name is odd.\n  - The loop is slow.")
-	if r, err := contract.ParseRestated(grouped, nits("1. a.go:3 - the name is odd."), contract.Shape{}); err == nil && !strings.Contains(r.Reason, "the loop is slow") {
-		t.Errorf("got %q", r)
 	}
 }
 

@@ -46,6 +46,17 @@ func TestAnUnclearAnswerIsRestatedOnce(t *testing.T) {
 	w.gate(1, "--base", "main")
 }
 
+func TestPraiseThatTheModelLeavesOutIsNoFinding(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.appendTo("a.go", "// x\n")
+	const praise = "El esquema se comparte entre cliente y servidor."
+	res := w.restating(clean+"\n### Puntos fuertes\n- "+praise+"\n", "Left out: R1\n\n"+clean).review()
+	contains(t, w.lastTurn(), `R1: "`+praise)
+	contains(t, res.Reason, praise)
+	equal(t, "findings", len(res.Findings), 0)
+}
+
 func TestABadRestatementFailsWithBothAnswersKept(t *testing.T) {
 	t.Parallel()
 	for name, answers := range map[string][2]string{
