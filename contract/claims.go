@@ -32,8 +32,9 @@ var (
 	// topic is what stands before a status: the label, and any words about the finding,
 	// as in "E1 (the file is not closed): done" or "E1 - the file is not closed - fixed".
 	topic = text.Pattern(openingLabel + `(?:\W*\([^)]*\)[*_]*(?::| \p{Pd}) |\W.* \p{Pd} (?i:fixed|resolved|answered)(?:$| ?\pP(?:$| .*)))?`)
-	// openAsTopic is a status that stands where a topic might: "E1 (not done): ...".
-	openAsTopic = text.Pattern(`(?i)` + openingLabel + `\W*(?:\(\W*(?:not |still )|(?:(?:remains |still )?open|un\w+ed)[*_]*(?:\)| \p{Pd} ))`)
+	// These are statuses that stand where a topic might: "E1 (not done): ...".
+	closedAsTopic = text.Pattern(`(?i)` + openingLabel + `\W*\(\W*(?:fixed|resolved|answered)[*_]*\)`)
+	openAsTopic   = text.Pattern(`(?i)` + openingLabel + `\W*(?:\(\W*(?:not |still )|(?:(?:remains |still )?open|un\w+ed)[*_]*(?:\)| \p{Pd} ))`)
 )
 
 func claimsOf(sections []section) claims {
@@ -101,6 +102,9 @@ func (c *claims) addStatuses(s section) {
 // saysOpen reports whether the status l leaves its finding open, in other words.
 func (l line) saysOpen() bool {
 	status := firstSentence(topic().ReplaceAllString(l.body, ""))
+	if closedAsTopic().MatchString(l.body) {
+		return inPart().MatchString(status)
+	}
 	return leftOpen().MatchString(status) || openAsTopic().MatchString(l.body)
 }
 

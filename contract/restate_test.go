@@ -396,6 +396,9 @@ func TestARestatedStatus(t *testing.T) {
 		{"E1: unresolved - fixed in Read, not in Write", "E1: fixed", false},
 		{"E1 (file left open): resolved, it is closed now", "E1: fixed", true},
 		{"E1: Unresolved - fixed, in Read only.", "E1: fixed", false},
+		{"E1 (answered): the endpoint is to stay unversioned", "E1: answered", true},
+		{"E1 (fixed): it does not leak now", "E1: fixed", true},
+		{"E1 (fixed): still open for empty input", "E1: fixed", false},
 		{"E1 (race in Open): done", "E1: fixed", true},
 		{"E1: not fixed", "E1: open", true},
 	} {
