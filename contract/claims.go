@@ -21,7 +21,10 @@ type claims struct {
 	evidence []string // each is quoted if one of its places is left out
 }
 
-const openingLabel = `^\W*E\d+`
+const (
+	openingLabel = `^\W*E\d+`
+	notDone      = `(?:(?:remains )?open|still \w+|not (?:\w+ )?(?:\w+ed|done)|un\w+ed)`
+)
 
 var (
 	refuses = text.Pattern(`(?i)^\PL*(?:\w+ )?rework\b|` + refusal)
@@ -31,10 +34,10 @@ var (
 	statusLabel = text.Pattern(openingLabel + `\b`)
 	// topic is what stands before a status: the label, and any words about the finding,
 	// as in "E1 (the file is not closed): done" or "E1 - the file is not closed - fixed".
-	topic = text.Pattern(openingLabel + `(?:\W*\([^)]*\)[*_]*(?::| \p{Pd}) |\W.* \p{Pd} (?i:fixed|resolved|answered)(?:$| ?\pP(?:$| .*)))?`)
+	topic = text.Pattern(openingLabel + `(?:\W*\([^)]*\)[*_]*(?::| \p{Pd}) |\W.* \p{Pd} (?i:fixed|resolved|answered)(?:$| \(.*| ?\pP(?:$| .*)))?`)
 	// These are statuses that stand where a topic might: "E1 (not done): ...".
 	closedAsTopic = text.Pattern(`(?i)` + openingLabel + `\W*\(\W*(?:fixed|resolved|answered)[*_]*\)`)
-	openAsTopic   = text.Pattern(`(?i)` + openingLabel + `\W*(?:\(\W*(?:not |still )|(?:(?:remains |still )?open|un\w+ed)[*_]*(?:\)| \p{Pd} ))`)
+	openAsTopic   = text.Pattern(`(?i)` + openingLabel + `\W*(?:\([^)]*[,:;] \W*)?` + notDone + `[*_]*(?:\)| \p{Pd} )`)
 )
 
 func claimsOf(sections []section) claims {
@@ -52,25 +55,18 @@ func claimsOf(sections []section) claims {
 			c.addUnasked(s)
 		}
 	}
-	c.sortStrays()
-	return c
-}
-
-// sortStrays sets apart the strays that may need no finding of their own.
-func (c *claims) sortStrays() {
+	// A stray at the place of a finding may only repeat that one.
 	known := placesIn(c.findings...)
 	var strays []string
 	for _, stray := range c.strays {
-		switch {
-		case known[firstPlace(stray)]:
+		if known[firstPlace(stray)] {
 			c.overlaps = append(c.overlaps, stray)
-		case !cites(stray) && !anyLine().MatchString(stray) && len(c.unsure) < maxNamed:
-			c.unsure = append(c.unsure, stray)
-		default:
+		} else {
 			strays = append(strays, stray)
 		}
 	}
 	c.strays = strays
+	return c
 }
 
 func (c *claims) addVerdict(lines []line) {
@@ -92,7 +88,7 @@ func (c *claims) addStatuses(s section) {
 		label := statusLabel().FindString(it[0].body)
 		switch {
 		case label == "":
-			c.addDoubtful(it, false)
+			c.addProse(it)
 		case outcome.Status == Open, outcome.Status == "" && it[0].saysOpen():
 			c.open = append(c.open, digits().FindString(label))
 		}
@@ -140,11 +136,14 @@ func (c *claims) addFindings(s section, stated Verdict) {
 		isDetail := areFields && fieldName().MatchString(it[0].body) && !cites(it[0].body)
 		standsAlone := !isDetail && s.needsOwnFinding(items, i)
 		isRemark := it[0].form == prose && s.kind != blocking
-		if i >= len(found) || !standsAlone || isRemark {
-			c.addDoubtful(it, standsAlone && !s.mayReassure(it, stated))
-			continue
+		switch {
+		case standsAlone && i < len(found) && !isRemark:
+			c.addFinding(it, s.kind)
+		case standsAlone && !s.mayReassure(it, stated):
+			c.addStray(it, s.kind != blocking || !it[0].isMarked())
+		default:
+			c.addProse(it)
 		}
-		c.addFinding(it, s.kind)
 	}
 }
 
@@ -167,7 +166,7 @@ func (c *claims) addUnasked(whole section) {
 	c.rework = c.rework || slices.ContainsFunc(s.lines, line.givesRework)
 	if s.unknownHead {
 		c.rework = c.rework || s.head.givesRework()
-		c.addDoubtful(item{s.head}, false)
+		c.addProse(item{s.head})
 	}
 	isNarrative := narrative().MatchString(s.head.body)
 	isAlarming := alarming().MatchString(s.head.body)
@@ -177,26 +176,32 @@ func (c *claims) addUnasked(whole section) {
 		if it[0].isMarked() {
 			standsOut = !isNarrative && !it.mayBeSection()
 		}
-		c.addDoubtful(it, !it.mayBeNone() && (standsOut || isAlarming))
+		if !it.mayBeNone() && (standsOut || isAlarming) {
+			c.addStray(it, true)
+		} else {
+			c.addProse(it)
+		}
 	}
 }
 
-// addDoubtful adds an item that could not be read, and that may be a finding or prose.
-func (c *claims) addDoubtful(it item, isFinding bool) {
-	said := it.text()
+// addProse adds an item that could not be read, and that need not stay a finding.
+func (c *claims) addProse(it item) {
 	c.places = append(c.places, it.allPlaces()...)
-	if !isFinding {
-		c.prose = append(c.prose, said)
-		return
-	}
+	c.prose = append(c.prose, it.text())
+}
+
+// addStray adds an item that could not be read, and that looks like a finding, or like
+// a list of them. With mayBeUnsure, one that cites no line is left for the model to judge.
+func (c *claims) addStray(it item, mayBeUnsure bool) {
+	c.places = append(c.places, it.allPlaces()...)
 	if it.mayBeSeveral() {
-		c.overlaps = append(c.overlaps, said)
+		c.overlaps = append(c.overlaps, it.text())
 	}
-	if !it.namesFile() || !it[1].isListed() {
-		c.strays = append(c.strays, said)
-		return
-	}
-	for _, point := range cut(it[1:], item.endsAt) {
-		c.strays = append(c.strays, point.text())
+	for _, point := range it.points() {
+		if mayBeUnsure && len(point.allPlaces()) == 0 && len(c.unsure) < maxNamed {
+			c.unsure = append(c.unsure, point.text())
+		} else {
+			c.strays = append(c.strays, point.text())
+		}
 	}
 }

@@ -17,6 +17,7 @@ var (
 	// seeElsewhere sends the reader to another part of the answer.
 	seeElsewhere    = text.Pattern(`(?i)\bsee\b.*\b(?:above|below)`)
 	anyEarlierLabel = text.Pattern(`\bE\d\d?\b`)
+	earlierIsOpen   = text.Pattern(`\bE\d\d?(?:, which)? (?:is|remains)(?: still)? open`)
 	// fieldName opens one field of a finding, as in "**Fix:** close it".
 	fieldName = text.Pattern(`^\PL*[\pL ]{1,24}[*_]*[:：]`)
 	// terseOpening is a word or two that stand alone, in any language: "Keine, ...".
@@ -56,7 +57,7 @@ func (l line) isWithdrawn() bool {
 // isPointer reports whether an item only refers to a finding that is given elsewhere.
 func (it item) isPointer() bool {
 	said := it.text()
-	onlyRecalls := isShort(said, 4) || slices.Contains(words(said), "open")
+	onlyRecalls := isShort(said, 4) || earlierIsOpen().MatchString(said)
 	namesEarlier := earlierLabel().MatchString(said) || onlyRecalls && anyEarlierLabel().MatchString(said)
 	refers := namesEarlier || seeElsewhere().MatchString(it[0].body)
 	return refers && isShort(said, 12) && !cites(said)

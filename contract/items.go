@@ -91,6 +91,15 @@ func (it item) mayBeSeveral() bool {
 // namesFile reports whether an item is the name of a file, above several lines about it.
 func (it item) namesFile() bool { return len(it) > 2 && fileName().MatchString(it[0].body) }
 
+// points returns the entries of a list below the name of a file, or else the item itself.
+// Entries such as "**Fix:** close it" are the fields of one finding.
+func (it item) points() []item {
+	if it.namesFile() && it[1].isListed() && !fieldName().MatchString(it[1].body) {
+		return cut(it[1:], item.endsAt)
+	}
+	return []item{it}
+}
+
 // isPlaceField reports whether a bullet is no more than "File: a.go:3". The items around
 // it are then the other fields of one finding.
 func (it item) isPlaceField() bool {

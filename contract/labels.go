@@ -27,10 +27,10 @@ const (
 )
 
 var (
-	// labelPattern is the name of a section, and then the rest of the line.
+	// labelPattern is the name of a section, any second name, and then the rest of the line.
 	labelPattern = text.Pattern(`(?i)^[#【]*(?:\d+[.)] )?(?:(delivery proof)|((?:\w+ )?verdict)|(block(?:ing|ers?)|critical|must.fix|required changes)|` +
 		`(non.?block(?:ing|ers?)|advisory|nits)|((?:open )?questions?)|((?:earlier|previous) findings)|(needs?))` +
-		`(?: (?:` + faults + `|item|comment)s?| for the \w+)?(?: / \w+(?:[ -]\w+)*)?(?: ?\([^)]*\))? ?(?:$|(?:[:：】–—]|-\B) ?(.*))`)
+		`(?: (?:` + faults + `|item|comment)s?| for the \w+)?(?: / (\w+(?:[ -]\w+)*))?(?: ?\([^)]*\))? ?(?:$|(?:[:：】–—]|-\B) ?(.*))`)
 	// otherName is another name for Blocking, in the group, or for Non-blocking. It may
 	// as well label a part of a finding.
 	otherName = text.Pattern(`(?i)^(?:((?:\w+ )?block(?:ers|ing (?:` + faults + `)s[\w ]*))|non.?blocking \w+s|suggestions):?$`)
@@ -47,9 +47,7 @@ func readLabel(l line) (kind sectionKind, rest string) {
 	}
 	kind = deliveryProof + sectionKind(slices.IndexFunc(m[1:], func(name string) bool { return name != "" }))
 	rest = m[len(m)-1]
-	// "Blocking / Must fix" names one section, and "Blocking / Questions" two.
-	_, secondName, _ := strings.Cut(strings.TrimSuffix(m[0], rest), " / ")
-	if second, _ := readLabel(line{body: secondName}); second != unknown && second != kind {
+	if secondName := m[len(m)-2]; secondName != "" && !mayAlsoName(secondName, kind) {
 		return unknown, ""
 	}
 	// Give the rest as it was written, where it can be found.
@@ -57,6 +55,13 @@ func readLabel(l line) (kind sectionKind, rest string) {
 		rest = strings.TrimSpace(strings.TrimPrefix(raw, "** "))
 	}
 	return kind, rest
+}
+
+// mayAlsoName reports whether the name after a slash leaves a label's kind as it is.
+// "Nits / style" does. "Blocking / Minor issues" does not, as its nits would veto.
+func mayAlsoName(name string, kind sectionKind) bool {
+	named, _ := readLabel(line{body: name})
+	return named == kind || named == unknown && kind != blocking
 }
 
 func (l line) labelsBlocking() bool {

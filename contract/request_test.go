@@ -13,7 +13,7 @@ import (
 // namedIn returns what a request to restate the answer first names.
 func namedIn(first string) string {
 	var shape contract.Shape
-	request := strings.TrimSuffix(shape.Restate(first, "it is unclear"), shape.Closing())
+	request := strings.Split(shape.Restate(first, "it is unclear"), shape.Closing())[0]
 	_, named, _ := strings.Cut(request, "the bare word: none\n")
 	return named
 }
@@ -50,6 +50,7 @@ func TestTheModelMayCallALabelledItemNoFinding(t *testing.T) {
 	second := review("SHIP", "none", "1. "+fault+"\n2. a.go:3 has a typo.\n3. a.go:9 is slow.")
 	for _, answer := range []string{
 		"Left out: R1\n\n" + second, "**Left out:** R1 (praise)\n" + second, second + "\nLeft out: R1",
+		"- Left out: `R1` - it is praise.\n" + second, "Left out: R1 (R2 is kept)\n" + second,
 		strings.ReplaceAll("Left out: R1\n"+second, "\n", "\r\n"),
 	} {
 		r, err := contract.ParseRestated(first, answer, contract.Shape{})
@@ -68,10 +69,43 @@ func TestTheModelMayCallALabelledItemNoFinding(t *testing.T) {
 	}
 }
 
-func TestANumberedBlockerHasNoLabel(t *testing.T) {
-	first := review("SHIP", "1. The query is built from input.", "none")
-	if r, err := contract.ParseRestated(first, "Left out: R1\n"+clean, contract.Shape{}); err == nil || namedIn(first) != "" {
-		t.Errorf("got %q after naming %q", r, namedIn(first))
+func TestWaysToListWhatIsLeftOut(t *testing.T) {
+	first := clean + "### Notes\n1. Good names\n2. Small diff\n3. Fast tests"
+	for said, ok := range map[string]bool{
+		"Left out: R1, R2 and R3.":                 true,
+		"**Left out: R1–R3**  ":                    true,
+		"Left out: R1\nLeft out: R2\nLeft out: R3": true,
+		"Left out: R1, R3":                         false,
+		"Left out: R1, R3 (R2 is kept)":            false,
+		"Left out: R1-R3. But a.go:3 builds SQL.":  false,
+	} {
+		r, err := contract.ParseRestated(first, said+"\n"+clean, contract.Shape{})
+		if (err == nil) != ok || ok && !strings.Contains(r.Reason, "Good names Small diff Fast tests") {
+			t.Errorf("got %q, %v from %q", r, err, said)
+		}
+	}
+	kept := review("SHIP", "none", "1. Good names\n2. Small diff\n3. Fast tests")
+	for _, said := range []string{"Left out:", "**Left out: none**", "Left out: (none)", "Left out: N/A", "Left out: nothing."} {
+		if r, err := contract.ParseRestated(first, said+"\n"+kept, contract.Shape{}); err != nil || r.Reason != "" {
+			t.Errorf("got %q, %v from %q", r, err, said)
+		}
+	}
+}
+
+func TestOnlyWhatHasALabelMayBeLeftOut(t *testing.T) {
+	for _, first := range []string{
+		review("SHIP", "1. The query is built from input.", "none"),
+		review("SHIP", "- The query is built from input.", "none"),
+		review("SHIP", "1. Пароль пишется в журнал сервера.", "none"),
+		clean + "### Notes\n" + strings.Repeat("1. The file is left open.\n", 13),
+	} {
+		if r, err := contract.ParseRestated(first, "Left out: R1-R20\n"+clean, contract.Shape{}); err == nil {
+			t.Errorf("got %q after:\n%s", r, first)
+		}
+	}
+	first := review("REWORK", "The query is built from input.", "none") + "### Summary\nIt is small."
+	if r, err := contract.ParseRestated(first, "Left out: R1\n"+review("REWORK", "none", "none"), contract.Shape{}); err == nil {
+		t.Errorf("got %q", r)
 	}
 }
 

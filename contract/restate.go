@@ -22,11 +22,19 @@ var digits = text.Pattern(`\d+`)
 // out, is quoted at the end of the Reason. So is an item that [Shape.Restate] gave a
 // label, if the restatement lists that label as left out.
 func ParseRestated(first, second string, shape Shape) (Review, error) {
-	c := claimsOf(split(first))
-	second = c.settleUnsure(text.Unix(second))
+	second, isLeftOut := cutLeftOut(second)
 	restated, err := Parse(second, shape)
 	if err != nil {
 		return Review{}, fmt.Errorf("the restatement is unclear too: %w", err)
+	}
+	c := claimsOf(split(first))
+	var noFindings []string
+	for i, said := range c.unsure {
+		if isLeftOut[i+1] {
+			noFindings = append(noFindings, said)
+		} else {
+			c.strays = append(c.strays, said)
+		}
 	}
 	if c.rework && restated.Verdict.Passes() {
 		return Review{}, errors.New("the restatement turns REWORK into a pass")
@@ -58,8 +66,9 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 		}
 	}
 	c.prose = slices.Concat(c.prose, c.overlaps, untraced(c.findings, all))
-	if prose := leftOut(c.prose, second); prose != "" {
-		restated.Reason = strings.TrimSpace(restated.Reason + ` (The first answer also said: "` + prose + `")`)
+	if lost := append(unrepeated(c.prose, second), noFindings...); len(lost) > 0 {
+		oneLine := strings.Join(strings.Fields(strings.Join(lost, " ")), " ")
+		restated.Reason = strings.TrimSpace(restated.Reason + ` (The first answer also said: "` + oneLine + `")`)
 	}
 	return restated, nil
 }
@@ -141,9 +150,8 @@ func longWords(s string) []string {
 	return slices.DeleteFunc(all, func(word string) bool { return len(word) <= len("the") })
 }
 
-// leftOut returns, on one line, the prose that second does not repeat. Each text
-// is given once.
-func leftOut(prose []string, second string) string {
+// unrepeated returns the prose that second does not repeat. Each text is given once.
+func unrepeated(prose []string, second string) []string {
 	repeated := sentencesIn(second)
 	isLost := func(sentence string) bool {
 		return !repeated[bare(sentence)] && isTelling(sentence)
@@ -151,11 +159,11 @@ func leftOut(prose []string, second string) string {
 	var lost []string
 	for _, said := range prose {
 		if slices.ContainsFunc(sentenceEnd().Split(said, -1), isLost) {
-			lost = append(lost, strings.Fields(said)...)
+			lost = append(lost, said)
 			maps.Copy(repeated, sentencesIn(said))
 		}
 	}
-	return strings.Join(lost, " ")
+	return lost
 }
 
 // sentencesIn returns the bare words of each telling sentence of some texts.

@@ -276,6 +276,9 @@ func TestWhatARestatementMayLeaveOut(t *testing.T) {
 		{clean + "### Notes\nIn `a.go` around line 3 the file is left open.", clean, false},
 		{nits(grouped), nits("1. a.go:3 - the name is odd."), false},
 		{nits(grouped), nits("1. a.go:3 - the name is odd.\n2. a.go:9 - the loop is slow."), true},
+		{nits("**a.go**\n- **Line:** 3\n- **Issue:** It has a typo.\n- **Fix:** Mend it."), nits(typo), true},
+		{nits("**a.go**\n\nThe name has a typo.\n\nIt should be count."), nits("1. The name has a typo. It should be count."), true},
+		{clean + "### Summary\nNo need to REWORK.", clean, true},
 		{nits(fields), nits(typo), true},
 		{nits(fields + "- **File:** `b.go:4`\n- **Issue:** The loop is slow."), nits(typo), false},
 		{clean + "### Summary\nIt needs no REWORK.", clean, true},
@@ -321,6 +324,7 @@ func TestWhatGoesWithALostPlaceIsQuoted(t *testing.T) {
 	for _, first := range []string{
 		review("Ship it.", "none", "The name at a.go:3 has a typo, and the loop at b.go:4 is slow."),
 		second + "### Speed\n1. a.go:3 is slow.",
+		review("SHIP", "none", "- a.go:3 has a typo in the name of the first counter.\n  - It is slow.\nAlso:"),
 		review("SHIP - the loop at b.go:4 is slow.", "Keine", "1. a.go:3 has a typo."),
 		review("SHIP - it is right.\n\nI wonder why the loop is slow.", "Keine", "1. a.go:3 has a typo."),
 	} {
@@ -399,6 +403,10 @@ func TestARestatedStatus(t *testing.T) {
 		{"E1 (answered): the endpoint is to stay unversioned", "E1: answered", true},
 		{"E1 (fixed): it does not leak now", "E1: fixed", true},
 		{"E1 (fixed): still open for empty input", "E1: fixed", false},
+		{"E1 (the leak, still open): it leaks", "E1: fixed", false},
+		{"E1 (status: open): it leaks", "E1: fixed", false},
+		{"E1 - the file is not closed - fixed (see the defer)", "E1: fixed", true},
+		{"E1 (not thread-safe): done", "E1: fixed", true},
 		{"E1 (race in Open): done", "E1: fixed", true},
 		{"E1: not fixed", "E1: open", true},
 	} {

@@ -3,6 +3,7 @@ package contract
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/agy-review/agy-review/internal/text"
 )
@@ -24,7 +25,7 @@ func split(answer string) []section {
 	for _, l := range readLines(answer) {
 		current := sections[len(sections)-1]
 		if kind, rest, ends := current.endsAt(l); ends {
-			isTitle := current.kind <= deliveryProof && reviewTitle().MatchString(l.body) && !anyVerdict().MatchString(l.body)
+			isTitle := current.kind <= deliveryProof && reviewTitle().MatchString(l.body) && !strings.Contains(l.body, string(Rework))
 			sections = append(sections, section{kind: kind, head: l, unknownHead: kind == unknown && !isTitle && !l.isAside()})
 			l = newLine(rest)
 		}
@@ -100,15 +101,18 @@ func (s section) takesTitle(l line) bool {
 
 // beforeReview is all that a greeting may open with, as in "Sure! | Here is | my full | code |
 // review". Other words may raise a finding: "The login needs a review".
-const beforeReview = `(?:[A-Z][a-z]+[,!] )?(?i:(?:here|below|this)(?:['’]s| is) |i(?:['’]ve| have)? (?:\w+ )?)?` +
-	`(?:(?i:my|your|the|a) (?:\w+ )?|(?:[A-Z]\w+ ){1,2})?(?i:code )?`
+const beforeReview = `(?:[A-Z][a-z]+[,!] )?(?i:(?:here|below|this)(?:['’]s| is) |i(?:['’]ve| have)? (?:now |\w+ly |completed |finished )?)?` +
+	`(?i:(?:my|your|the|a) (?:\w+ )?)?` + anyReview
+
+// anyReview stands before "review", and says nothing about what was found.
+const anyReview = `(?i:code |plan |final |pr |pull request |re-)?`
 
 var (
 	echoLine = text.Pattern(`(?i)^` + marks + `(?:seal|part \d+,? line) \d`)
 	// greeting is a sentence, and reviewTitle a heading, that only announces the review.
 	// "Code review: ..." goes on to name the change, but "Security review: ..." may name a fault.
 	greeting    = text.Pattern(`^` + marks + beforeReview + `(?i:review)(?:(?:ed| of)(?: [a-z]+){1,3})?` + marks + `$|^Findings$`)
-	reviewTitle = text.Pattern(`(?i)^` + marks + `(?:(?:code |pr |re-)?review\b|(?:\w+[ -]){1,2}review\b[^:\p{Pd}]*$)`)
+	reviewTitle = text.Pattern(`(?i)^` + marks + `(?:` + anyReview + `review\b|(?:\w+[ -]){1,2}review\b[^:\p{Pd}]*$)`)
 	// quotedVerdict is all that a quotation may hold outside the findings.
 	quotedVerdict = text.Pattern(`(?i)^\PL*(?:verdict)?\PL*(?:ship|rework)?$`)
 )

@@ -22,7 +22,7 @@ var (
 	givenRework = text.Pattern(`\bREWORK\b|\bRework *(?:$|\pP)`)
 	// otherRework is one that is denied, or that only says which fault is meant, as in
 	// "the leak behind the earlier REWORK".
-	otherRework = text.Pattern(`(?i)\b(?:not?(?: \w+)?(?: for)?(?: a)?|(?:behind|from|of) \w+ (?:earlier|previous)|led to) rework`)
+	otherRework = text.Pattern(`(?i)\b(?:not?(?:(?: \w+){0,2} for| need to| \w+)?(?: a)?|(?:behind|from|of) \w+ (?:earlier|previous)|led to) rework`)
 
 	// menu is a reason that only goes on with the list of verdicts, or of statuses.
 	menu = text.Pattern(`(?i)^(?:or )?(?:ship(?: with nits)?|rework|open|answered)(?:$| ?[.,/|]| or\b)`)
