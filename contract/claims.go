@@ -21,24 +21,7 @@ type claims struct {
 	evidence []string // each is quoted if one of its places is left out
 }
 
-const (
-	openingLabel = `^\W*E\d+`
-	notDone      = `(?:(?:remains )?open|still \w+|not (?:\w+ )?(?:\w+ed|done)|un\w+ed)`
-)
-
-var (
-	refuses = text.Pattern(`(?i)^\PL*(?:\w+ )?rework\b|` + refusal)
-	// leftOpen is a status that says so in other words.
-	leftOpen = text.Pattern(`(?i)\b(?:open|not|still|un\w+ed)\b`)
-	// statusLabel may follow words in another script, as in "Замечание E1: open".
-	statusLabel = text.Pattern(openingLabel + `\b`)
-	// topic is what stands before a status: the label, and any words about the finding,
-	// as in "E1 (the file is not closed): done" or "E1 - the file is not closed - fixed".
-	topic = text.Pattern(openingLabel + `(?:\W*\([^)]*\)[*_]*(?::| \p{Pd}) |\W.* \p{Pd} (?i:fixed|resolved|answered)(?:$| \(.*| ?\pP(?:$| .*)))?`)
-	// These are statuses that stand where a topic might: "E1 (not done): ...".
-	closedAsTopic = text.Pattern(`(?i)` + openingLabel + `\W*\(\W*(?:fixed|resolved|answered)[*_]*\)`)
-	openAsTopic   = text.Pattern(`(?i)` + openingLabel + `\W*(?:\([^)]*[,:;] \W*)?` + notDone + `[*_]*(?:\)| \p{Pd} )`)
-)
+var refuses = text.Pattern(`(?i)^\PL*(?:\w+ )?rework\b|` + refusal)
 
 func claimsOf(sections []section) claims {
 	c := claims{rework: slices.ContainsFunc(sections, section.hasSecondThought)}
@@ -93,15 +76,6 @@ func (c *claims) addStatuses(s section) {
 			c.open = append(c.open, digits().FindString(label))
 		}
 	}
-}
-
-// saysOpen reports whether the status l leaves its finding open, in other words.
-func (l line) saysOpen() bool {
-	status := firstSentence(topic().ReplaceAllString(l.body, ""))
-	if closedAsTopic().MatchString(l.body) {
-		return inPart().MatchString(status)
-	}
-	return leftOpen().MatchString(status) || openAsTopic().MatchString(l.body)
 }
 
 // addReason adds a verdict or a status. The places in its first line are evidence,

@@ -324,7 +324,6 @@ func TestWhatGoesWithALostPlaceIsQuoted(t *testing.T) {
 	for _, first := range []string{
 		review("Ship it.", "none", "The name at a.go:3 has a typo, and the loop at b.go:4 is slow."),
 		second + "### Speed\n1. a.go:3 is slow.",
-		review("SHIP", "none", "- a.go:3 has a typo in the name of the first counter.\n  - It is slow.\nAlso:"),
 		review("SHIP - the loop at b.go:4 is slow.", "Keine", "1. a.go:3 has a typo."),
 		review("SHIP - it is right.\n\nI wonder why the loop is slow.", "Keine", "1. a.go:3 has a typo."),
 	} {
@@ -335,10 +334,13 @@ func TestWhatGoesWithALostPlaceIsQuoted(t *testing.T) {
 }
 
 func TestAFindingThatIsMergedIntoAnotherIsQuoted(t *testing.T) {
-	first := review("Ship it.", "none", "1. a.go:3 has a typo.\n2. b.go:4 is slow.")
-	second := review("SHIP", "none", "1. a.go:3 has a typo, unlike b.go:4.")
-	if r, err := contract.ParseRestated(first, second, contract.Shape{}); err != nil || !strings.Contains(r.Reason, "is slow") {
-		t.Errorf("got %q, %v", r.Reason, err)
+	const typo = "1. a.go:3 has a typo in the name of the first counter"
+	second := review("SHIP", "none", typo+", unlike b.go:4.")
+	for _, nits := range []string{typo + ".\n2. b.go:4 is slow.", typo + ".\nb.go:4 is slow."} {
+		r, err := contract.ParseRestated(review("Ship it.", "none", nits), second, contract.Shape{})
+		if err != nil || !strings.Contains(r.Reason, "is slow") {
+			t.Errorf("got %q, %v after %q", r.Reason, err, nits)
+		}
 	}
 }
 
