@@ -50,7 +50,7 @@ func TestPraiseThatTheModelLeavesOutIsNoFinding(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.appendTo("a.go", "// x\n")
-	const praise = "El esquema se comparte entre cliente y servidor."
+	const praise = "Las pruebas cubren todos los casos límite."
 	res := w.restating(clean+"\n### Puntos fuertes\n- "+praise+"\n", "Left out: R1\n\n"+clean).review()
 	contains(t, w.lastTurn(), `R1: "`+praise)
 	contains(t, res.Reason, praise)
