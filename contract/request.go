@@ -40,8 +40,11 @@ func (s Shape) Restate(first, doubt string) string {
 func quoteEach(texts []string) []string {
 	var entries []string
 	for _, said := range texts {
-		if len(entries) < maxNamed && !slices.Contains(entries, quote(said)) {
-			entries = append(entries, quote(said))
+		if len(entries) == maxNamed {
+			break
+		}
+		if entry := quote(said); !slices.Contains(entries, entry) {
+			entries = append(entries, entry)
 		}
 	}
 	return entries

@@ -28,14 +28,6 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 		return Review{}, fmt.Errorf("the restatement is unclear too: %w", err)
 	}
 	c := claimsOf(split(first))
-	var noFindings []string
-	for i, said := range c.unsure {
-		if isLeftOut[i+1] {
-			noFindings = append(noFindings, said)
-		} else {
-			c.strays = append(c.strays, said)
-		}
-	}
 	if c.rework && restated.Verdict.Passes() {
 		return Review{}, errors.New("the restatement turns REWORK into a pass")
 	}
@@ -48,6 +40,14 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 	taken := placesIn(first)
 	maps.Copy(taken, sentencesIn(c.prose...))
 	c.findings = append(c.findings, c.strays...)
+	var noFindings []string
+	for i, said := range c.unsure {
+		if isLeftOut[i+1] {
+			noFindings = append(noFindings, said)
+		} else {
+			c.findings = append(c.findings, said)
+		}
+	}
 	all := restated.allFindings()
 	if lost, ok := firstLost(c.findings, all, taken); ok {
 		return Review{}, fmt.Errorf("the restatement loses the finding %s", lost)
@@ -67,8 +67,8 @@ func ParseRestated(first, second string, shape Shape) (Review, error) {
 	}
 	c.prose = slices.Concat(c.prose, c.overlaps, untraced(c.findings, all))
 	if lost := append(unrepeated(c.prose, second), noFindings...); len(lost) > 0 {
-		oneLine := strings.Join(strings.Fields(strings.Join(lost, " ")), " ")
-		restated.Reason = strings.TrimSpace(restated.Reason + ` (The first answer also said: "` + oneLine + `")`)
+		said := oneLine(strings.Join(lost, " "))
+		restated.Reason = strings.TrimSpace(restated.Reason + ` (The first answer also said: "` + said + `")`)
 	}
 	return restated, nil
 }

@@ -41,12 +41,12 @@ func cutLeftOut(second string) (review string, numbers map[int]bool) {
 	numbers = make(map[int]bool)
 	var kept strings.Builder
 	for s := range strings.Lines(second) {
-		m := leftOutLine().FindStringSubmatch(plain(s))
-		if m == nil || !onlyListsLabels(m[1]) {
+		list, ok := leftOutList(s)
+		if !ok {
 			kept.WriteString(s)
 			continue
 		}
-		for _, labels := range labelRange().FindAllStringSubmatch(labelRemark().ReplaceAllString(m[1], ""), -1) {
+		for _, labels := range labelRange().FindAllStringSubmatch(list, -1) {
 			// Each is a few digits. A single label has no last one, which gives 0.
 			first, _ := strconv.Atoi(labels[1])
 			last, _ := strconv.Atoi(labels[2])
@@ -58,8 +58,14 @@ func cutLeftOut(second string) (review string, numbers map[int]bool) {
 	return kept.String(), numbers
 }
 
-// onlyListsLabels reports whether s is some labels, or "none".
-func onlyListsLabels(s string) bool {
-	rest := labelRange().ReplaceAllString(labelRemark().ReplaceAllString(s, ""), "")
-	return len(words(rest)) == 0 || isNone(s)
+// leftOutList returns what the line s lists as left out, less any remarks. It reports
+// whether s is a "Left out" line that only gives some labels, or "none".
+func leftOutList(s string) (list string, ok bool) {
+	m := leftOutLine().FindStringSubmatch(plain(s))
+	if m == nil {
+		return "", false
+	}
+	list = labelRemark().ReplaceAllString(m[1], "")
+	rest := labelRange().ReplaceAllString(list, "")
+	return list, len(words(rest)) == 0 || isNone(m[1])
 }

@@ -37,8 +37,11 @@ func plain(s string) string {
 	if strings.Contains(s, "_") {
 		s = edgeUnderscores().ReplaceAllString(s, "")
 	}
-	return strings.Join(strings.Fields(s), " ")
+	return oneLine(s)
 }
+
+// oneLine returns s with one space in place of each run of white space.
+func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
 
 // withoutCode hides what s quotes as code, which is not the model's own words.
 func withoutCode(s string) string { return codeSpan().ReplaceAllString(s, "code") }
@@ -69,6 +72,5 @@ func isShort(s string, n int) bool { return len(s) <= 15*n && len(words(s)) <= n
 
 // quote returns the start of some of the model's words, for a message.
 func quote(s string) string {
-	oneLine := strings.Join(strings.Fields(s), " ")
-	return `"` + text.Visible(text.Clip(oneLine, 60)) + `"`
+	return `"` + text.Visible(text.Clip(oneLine(s), 60)) + `"`
 }
