@@ -21,7 +21,7 @@ var (
 		marks, noneSubject, noneItself, noneTail, noneReason))
 
 	// These only raise a doubt. None of them passes an answer.
-	reassuring = text.Pattern(`(?i)^\W*(?:i \w+(?: not|'t)|i have no|no|none|nothing|zero)\b|\bfind any\W*$|\b(?:no|nothing|any)\b.*(?:block|fault|(?:reason|points) to|` + faults + `)|\b(?:is|looks) (?:safe|fine|good|correct)`)
+	reassuring = text.Pattern(`(?i)^\W*(?:i \w+(?: not|'t)|i have no|no|none|nothing|zero)\b|\bfind any\W*$|\b(?:no|nothing|any)\b.*(?:block|\bfault|(?:reason|points) to|` + faults + `)|\b(?:is|looks) (?:safe|fine|good|correct)`)
 	allClear   = text.Pattern(`(?i)\b(?:no|nothing) (?:blocking )?(?:block|` + points + `)s?(?: in | found|\pP|$)`)
 	english    = text.Pattern(`(?i)^a |\b(?:the|is|its?|of|to|for)\b|ing\b`)
 	clauseEnd  = text.Pattern(`[,;]`)
